@@ -164,6 +164,11 @@ pub fn learned(ui: &mut Terminal, memory: &Memory, learned: Change) -> Exit {
     change(ui, memory, &lorefile::follow(memory, learned))
 }
 
+/// A person's verdict on notes, which their entries follow.
+pub fn decided(ui: &mut Terminal, memory: &Memory, decided: Change) -> Exit {
+    change(ui, memory, &lorefile::follow_decision(memory, decided))
+}
+
 /// Reports a change: its commit and claims on stdout, its notices on stderr.
 pub fn change(ui: &mut Terminal, memory: &Memory, change: &Change) -> Exit {
     ui.report(change, |ui, change| change_text(ui, memory, change));

@@ -59,7 +59,7 @@ fn find_default_branch(git: &Git) -> Result<Option<DefaultBranch>> {
     let existing = |name: String| -> Result<Option<DefaultBranch>> {
         let Some(tracked) = git.read_ref(&format!("{prefix}{name}"))? else { return Ok(None) };
         let tip = match &remote {
-            Some(remote) => latest_tip(git, remote, tracked),
+            Some(remote) => latest_tip(git, remote, &name, tracked),
             None => tracked,
         };
         Ok(Some(DefaultBranch { name, remote: remote.clone(), tip }))
@@ -82,12 +82,20 @@ fn find_default_branch(git: &Git) -> Result<Option<DefaultBranch>> {
     }
 }
 
-/// The copy that `sync` keeps, if that is ahead of git's tracking ref.
-fn latest_tip(git: &Git, remote: &str, tracked: Oid) -> Oid {
-    // Without our own copy, git's tracking ref is an older state of the same branch.
-    let Ok(Some(synced)) = git.read_ref(&code_ref(remote)) else { return tracked };
-    let is_ahead = synced != tracked && git.is_ancestor(tracked, synced).unwrap_or(false);
-    if is_ahead { synced } else { tracked }
+/// The copy that `sync` keeps, or in a fork the branch of `upstream`, if that is ahead of git's
+/// tracking ref.
+fn latest_tip(git: &Git, remote: &str, name: &str, tracked: Oid) -> Oid {
+    let mut latest = tracked;
+    for copy in [code_ref(remote), format!("refs/remotes/upstream/{name}")] {
+        // Without a copy, git's tracking ref is an older state of the same branch.
+        if let Ok(Some(tip)) = git.read_ref(&copy)
+            && tip != latest
+            && git.is_ancestor(latest, tip).unwrap_or(false)
+        {
+            latest = tip;
+        }
+    }
+    latest
 }
 
 /// No branch's name can start with this.

@@ -31,8 +31,10 @@ pub enum StateFile {
     ArchivedTips,
     /// Lines and names of branches that memory has only as hashes.
     Withheld,
-    /// The notes that wait to join `.lore.md`.
+    /// The changes that wait to join `.lore.md`, or ride in it.
     RoutedNotes,
+    /// A person's notes that a write put into `.lore.md`.
+    EnteredNotes,
     /// The log of reads.
     Reads,
     /// The log of reads before it last grew too long.
@@ -67,6 +69,7 @@ impl StateFile {
             Self::ArchivedTips => "archived-tips",
             Self::Withheld => "withheld",
             Self::RoutedNotes => "routed-notes.json",
+            Self::EnteredNotes => "entered-notes",
             Self::Reads => "reads.jsonl",
             Self::EarlierReads => "reads.1.jsonl",
             Self::Deliveries => "deliveries",

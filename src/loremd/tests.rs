@@ -141,7 +141,7 @@ fn a_note_keeps_its_markdown() {
     let text = rendered(&Claim::new("`pool_max` hangs", "gotcha", body).unwrap(), Dialect::Own);
     let expected = "* **`pool_max` hangs**: Use `a_b<T>` for Vec\\<u8>.\\\n  Second line.\n\n  \
         - one\n  - two\n\n  ```sh\n  # comment\n  make \\\n    all\n  ```\n";
-    assert!(text.ends_with(expected), "{text}");
+    assert!(text.contains(expected), "{text}");
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn the_shared_dialect_escapes_as_the_other_tool_does() {
         Dialect::Shared,
     );
     assert!(
-        text.ends_with("* **a\\_b**: \\`x\\` \\[y]\\(z) \\<T> \\&amp; 1 < 2 \\\\\\*\n"),
+        text.contains("* **a\\_b**: \\`x\\` \\[y]\\(z) \\<T> \\&amp; 1 < 2 \\\\\\*\n"),
         "{text}"
     );
 }

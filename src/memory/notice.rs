@@ -202,6 +202,7 @@ notices! { say;
     WaitsForCode(claims: usize) =>
         ("kept back until the remote has the branch or the code behind it: {}", count(*claims, "note")),
     InLoreFile => (".lore.md has the change; commit it with your work, and the merge gives it to the team"),
+    OwnInLoreFile => (".lore.md has the change; commit it with your work"),
     WaitsForChange => ("the default branch is clean, so .lore.md is left alone; this joins it with \
         your next change"),
     NotPushed(error: Error) =>
@@ -241,7 +242,7 @@ impl Serialize for Notice {
 }
 
 impl Notice {
-    /// Whether it says that a person has to promote or approve something.
+    /// Whether it says that a person has to promote, approve or send something.
     pub fn asks_for_a_person(&self) -> bool {
         matches!(
             self,
@@ -250,6 +251,8 @@ impl Notice {
                 | Self::NotShared
                 | Self::Outranked(..)
                 | Self::RetractionWaits(..)
+                | Self::RenameWaits(..)
+                | Self::NoLongerPersonal(..)
                 | Self::Renewed(_)
         )
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{Departure, Notice};
 use crate::code::anchors::{Checker, Freshness, Located};
 use crate::git::Oid;
+use crate::memory::lookup::Address;
 use crate::model::{ClaimId, Event, Key, Scale, Standing, State, Tier};
 use crate::store::Committed;
 use crate::support::text::{one_line, short_session};
@@ -132,6 +133,9 @@ pub struct Change {
     pub notices: Vec<Notice>,
     #[serde(flatten)]
     pub advice: Advice,
+    /// The team's note that was written again, if memory had all of it already.
+    #[serde(skip)]
+    pub restated: Option<Address>,
 }
 
 fn has_at_most_one(commits: &[String]) -> bool {

@@ -1,5 +1,9 @@
 //! The changes that this clone has left to `.lore.md`, so that nobody is asked to promote them.
 
+use std::collections::HashSet;
+use std::fs::OpenOptions;
+use std::io::Write;
+
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -80,4 +84,18 @@ pub fn save(memory: &Memory, notes: &[Routed]) -> Result<()> {
     // Ids and names always serialize.
     let json = serde_json::to_vec(notes).unwrap_or_default();
     memory.git.sharing().replace(&path, &json).on("write", &path)
+}
+
+/// Remembers that a person's notes got their entries. They are the team's at once, so only this
+/// tells that one was taken out of the file before it was sent.
+pub fn note_entered(memory: &Memory, claims: impl Iterator<Item = ClaimId>) -> Result<()> {
+    let path = memory.git.state_path(StateFile::EnteredNotes);
+    let lines: String = claims.map(|claim| format!("{claim}\n")).collect();
+    let list = memory.git.sharing().open(&path, OpenOptions::new().append(true).create(true));
+    list.and_then(|mut list| list.write_all(lines.as_bytes())).on("write", &path)
+}
+
+pub fn entered(memory: &Memory) -> HashSet<ClaimId> {
+    let list = std::fs::read_to_string(memory.git.state_path(StateFile::EnteredNotes));
+    list.unwrap_or_default().lines().filter_map(ClaimId::from_hex).collect()
 }

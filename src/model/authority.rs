@@ -175,7 +175,9 @@ pub fn resolve(key: &Key, kept: &[&Standing], reason: Option<&str>) -> Vec<Decid
 pub fn removal_by_person(key: &Key, standing: &Standing) -> Option<EventId> {
     for id in standing.retractions.iter().chain(&standing.ended_by) {
         let ending = key.event(id);
-        if ending.is_by_person() {
+        // A merge that accepted another agent's text has passed no judgement on this one.
+        if ending.is_by_person() && !(key.is_support(ending) && key.is_acceptance_by_merge(ending))
+        {
             return Some(*id);
         }
         // To approve another value is not to remove this one.

@@ -6,7 +6,7 @@ use super::fields::Fields;
 use super::parts::{explained, note_url, sentence};
 use crate::error::{Error, Result};
 use crate::model::{ClaimId, State};
-use crate::ops::lorefile::follow;
+use crate::ops::lorefile::{follow, follow_decision};
 use crate::ops::merge::promote;
 use crate::ops::notes::pin::{Pin, pin};
 use crate::ops::notes::support::Support;
@@ -216,7 +216,7 @@ fn answer_all(memory: &Memory, form: &Fields) -> Result<Done> {
         [title] => format!("“{title}”"),
         _ => count(titles.len(), "item"),
     };
-    let mut done = Done::of(&format!("{verb} {what}."), change);
+    let mut done = Done::of(&format!("{verb} {what}."), follow_decision(memory, change));
     if let Some(first) = refused.first() {
         done.message += &format!(" Left {}: {}", count(refused.len(), "item"), explained(first));
     }

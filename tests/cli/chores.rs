@@ -106,7 +106,7 @@ fn a_proposal_and_a_clone_that_lives_on_the_file_need_nobody() {
         scout.teach("port is 4000");
         scout.typed("propose").success();
         clone.commit_all("Propose");
-        clone.typed("status").says("3 drafts proposed in .lore.md");
+        clone.typed("status").says("3 drafts proposed");
         for reader in [&clone, &scout] {
             let status = reader.typed("status").success().to_string();
             assert!(!status.contains("git lore"), "{status}");
@@ -115,6 +115,7 @@ fn a_proposal_and_a_clone_that_lives_on_the_file_need_nobody() {
                 assert!(!briefing.contains(advice), "{briefing}");
             }
         }
+        clone.plain("config lore.autoPropose false");
         scout.teach("Later gotcha unproposed");
         clone.typed("status").says("1 change that only agent scout has");
     }

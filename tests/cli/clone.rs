@@ -95,7 +95,7 @@ fn status_gives_the_age_and_the_next_step_where_nothing_keeps_memory_current() {
     Notes: 1 active, 0 draft, 0 contested, 0 stale
     --- stderr
     note: cannot fetch from origin: [WHAT GIT SAID]
-    note: started from .lore.md with 1 claim
+    note: started from .lore.md with 1 note
     ");
     // Now the file no longer brings all that the team's agents are served.
     for clone in [&online, &offline] {
@@ -124,7 +124,7 @@ fn a_start_from_the_file_joins_the_team_later_without_duplicates_or_revived_clai
                 team.while_unreachable(|| clone.typed("list").notes("cannot fetch from origin"))
             }
         };
-        first.success().notes("started from .lore.md with 3 claims");
+        first.success().notes("started from .lore.md with 3 notes");
         assert_eq!(clone.live(), ["cache is redis active", "db is mysql active", PORT]);
         let mut expected = vec!["db is postgres active", PORT];
         if writes {
@@ -191,7 +191,6 @@ fn init_adopts_the_remotes_memory_and_may_be_run_again() {
     Installed the hook .git/hooks/pre-push, so that `git push` carries memory
     --- stderr
     note: fetched the team's memory from origin: 1 note in 2 commits
-    note: agents' notes reach the team once a person promotes and approves them; `git lore policy review after` lets cited notes through first
     note: memory that is pushed is as public as origin: whoever can fetch from there can read it
     ");
     assert_eq!(clone.tip(MAIN), team.remote.tip(MAIN));

@@ -58,7 +58,7 @@ fn a_file_for_credentials_is_quoted_only_once_it_is_committed() {
     insta::assert_snapshot!(repo.lore(&["write", "a", "b", "c", "--file", ".env:1"]), @r"
     --- stderr
     error: .env is a file for credentials that is not committed, so it is never quoted
-    hint: cite the code that reads the setting, or write the claim without `--file`
+    hint: cite the code that reads the setting, or write the note without `--file`
     --- exit 1
     ");
     for path in ["deploy/prod.env", "prod.tfvars", "settings", ".envrc"] {

@@ -155,6 +155,7 @@ fn propose_follows_a_branch_through_its_names() {
 #[test]
 fn a_push_says_when_notes_stay_behind() {
     let Pair { ann, .. } = Pair::reviewing("before");
+    ann.plain("config lore.autoPropose false");
     let id = ann.agent().note("Rejections", "lim.py:1-4");
     ann.commit_all("Work");
     ann.try_plain("push -q").success().notes("1 change of agent claude-code stays in this clone");

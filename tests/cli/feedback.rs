@@ -91,7 +91,7 @@ fn a_person_sees_which_claims_were_used_and_contradicted() {
         columns(&ids.iter().map(of).collect(), "delivered used contradicted"),
         ["1 1 0", "1 1 0", "1 0 1", "1 0 0"]
     );
-    assert!(repo.typed("stats").stdout.contains("4 claims delivered, 2 used, 1 contradicted"));
+    assert!(repo.typed("stats").stdout.contains("4 notes delivered, 2 used, 1 contradicted"));
     repo.sessions("forget s1");
     assert_eq!(repo.json(&["stats"])["sessions"]["delivered"], 0);
 }

@@ -35,13 +35,14 @@ fn a_cited_note_reaches_a_teammates_agent_with_a_push_and_no_persons_act() {
 #[test]
 fn what_needs_a_person_stays_on_the_agents_ref() {
     let pair @ Pair { ann, bob, .. } = &Pair::reviewing("after");
+    ann.plain("config lore.autoPropose false");
     let (agent, persons) =
         (ann.agent(), ann.learn(&["Quota", "gotcha", "Ask first.", "--file", "lim.py:1-1"]));
     ann.teach("limiter limit 50");
     ann.write("new.py", "size = 9\n");
     let before = ann.tip("refs/lore/main");
 
-    agent.typed("write guess is wild").success().notes("joins it with your next change");
+    agent.typed("write guess is wild").success().notes("cite lines or a symbol");
     agent.note("Whole file", "lim.py");
     agent.note("Rule", "src/");
     agent.note("Untracked", "new.py:1-1");

@@ -108,7 +108,7 @@ fn a_pull_request_with_hand_edits_passes() {
       9726b99cc5 active     unanchored port (is): 4000
       815078b227 active     unanchored deploy day (is): Tuesday
       57e807d977 superseded unanchored port (is): 3000
-    Checked 0 claims: 0 fresh, 0 stale, 0 elsewhere, 0 unanchored
+    Checked 0 notes: 0 fresh, 0 stale, 0 elsewhere, 0 unanchored
     --- stderr
     note: fetched the team's memory from origin: 1 note in 2 commits
     ");
@@ -142,11 +142,11 @@ fn only_the_pull_request_that_made_a_claim_stale_fails() {
     dev.write("src/server.js", "const PORT = 4000;\n");
     insta::assert_snapshot!(check_pull_request(&team), @r"
     .lore.md can be imported.
-    Checked 1 claim: 0 fresh, 1 stale, 0 elsewhere, 0 unanchored
+    Checked 1 note: 0 fresh, 1 stale, 0 elsewhere, 0 unanchored
       249ccb59c1 server (port): src/server.js:1: the lines changed
     --- stderr
     note: fetched the team's memory from origin: 2 notes in 3 commits
-    note: `--verbose` shows what changed; if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` or `retract` it
+    note: `--verbose` shows what changed; if a note still holds, run `git lore verify --accept ID`; if not, `supersede` or `retract` it
     --- exit 3
     ");
 

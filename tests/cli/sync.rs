@@ -24,9 +24,9 @@ fn diverged() -> (Team, Repo) {
 fn it_says_what_came_in_and_what_went_out() {
     let (team, ann) = diverged();
     insta::assert_snapshot!(ann.sync(), @r"
-    Pulled from origin: 1 commit, 1 new claim
+    Pulled from origin: 1 commit, 1 new note
       03759aba69 active     unanchored api (owner): ops
-    Pushed to origin: 2 commits, 1 new claim
+    Pushed to origin: 2 commits, 1 new note
     ");
     let report = team.dev.json(&["sync"]);
     assert_eq!(report["pulled"], json!({ "commits": 2, "claims": 1 }));
@@ -65,9 +65,9 @@ fn a_dry_run_moves_no_ref_even_on_the_next_command() {
     let (team, ann) = diverged();
     let before = (ann.all_refs(), team.remote.all_refs());
     insta::assert_snapshot!(ann.typed("sync --dry-run"), @r"
-    Would pull from origin: 1 commit, 1 new claim
+    Would pull from origin: 1 commit, 1 new note
       03759aba69 active     unanchored api (owner): ops
-    Would push to origin: 2 commits, 1 new claim
+    Would push to origin: 2 commits, 1 new note
     ");
     assert_eq!(ann.live(), [DB, PORT]);
     assert_eq!((ann.all_refs(), team.remote.all_refs()), before);
@@ -109,11 +109,11 @@ fn a_conflict_lets_the_rest_through_and_one_resolve_settles_it_for_all() {
     team.dev.sync();
     let chosen = ann.teach("port is 2");
     insta::assert_snapshot!(ann.typed("sync"), @r"
-    Pulled from origin: 2 commits, 2 new claims
+    Pulled from origin: 2 commits, 2 new notes
       0b3f96b9fb contested  unanchored port (is): 1
       bfb9e25a4b contested  unanchored port (is): 2
       03759aba69 active     unanchored api (owner): ops
-    Pushed to origin: 3 commits, 2 new claims
+    Pushed to origin: 3 commits, 2 new notes
     CONFLICT port (is)
       ours:   bfb9e25a4b by Dev on 2026-01-01; contested, T2 approved, unanchored
           2

@@ -109,7 +109,7 @@ fn a_date_reads_what_was_true_then() {
 fn verify_can_be_told_to_fail_when_a_check_is_skipped() {
     let repo = Repo::project();
     repo.teach("build is green --test true");
-    repo.typed("verify --run --strict").success().says("Skipped the checks of 1 claim");
+    repo.typed("verify --run --strict").success().says("Skipped the checks of 1 note");
     repo.typed("verify --require-checks").exits(3).says("its check is not allowed");
     repo.typed("allow true").success();
     repo.typed("verify --require-checks").success();

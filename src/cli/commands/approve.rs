@@ -29,14 +29,14 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     if args.renewals {
         let change = review::renewals::approve_renewals(&memory, args.agent.as_deref())?;
-        return Ok(render::change(ui, &memory, &change));
+        return Ok(render::decided(ui, &memory, change));
     }
     if !args.all_drafts {
         let ids: Vec<&str> = args.ids.iter().map(String::as_str).collect();
         let change = review::approve(&memory, &ids, args.agent.as_deref())?;
-        return Ok(render::change(ui, &memory, &change));
+        return Ok(render::decided(ui, &memory, change));
     }
     let approval = review::approve_all_drafts(&memory, args.agent.as_deref())?;
-    render::change(ui, &memory, &approval.change);
+    render::decided(ui, &memory, approval.change);
     Ok(if approval.undecided > 0 { Exit::Conflict } else { Exit::Done })
 }

@@ -69,11 +69,11 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         None => lorefile::lore_file(&memory)?,
     };
     let on_loss = if args.force { OnLoss::Force } else { OnLoss::Refuse };
-    let imported = lorefile::import(&memory, &path, on_loss);
     if !args.check {
-        return Ok(render::merge_keeping_conflicts(ui, &memory, &imported?));
+        let imported = lorefile::import(&memory, &path, on_loss)?;
+        return Ok(render::merge_keeping_conflicts(ui, &memory, &imported));
     }
-    match imported {
+    match lorefile::import_without_rivals(&memory, &path, on_loss) {
         Err(error) if error.kind() == ErrorKind::Input => {
             ui.report(
                 &serde_json::json!({ "commit": null, "claims": [], "error": error.to_string() }),

@@ -31,5 +31,5 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         &args.take,
         args.reason.get("reason")?,
     )?;
-    Ok(render::change(ui, &memory, &change))
+    Ok(render::decided(ui, &memory, change))
 }

@@ -65,11 +65,11 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         };
         match converse(ui, store, &question, &prompt, agent)? {
             Outcome::Answered(change) if is_offer => {
-                render::change(ui, store, &change);
+                render::decided(ui, store, change);
                 answered += 1;
             }
             Outcome::Answered(change) => {
-                render::change(ui, &memory, &change);
+                render::decided(ui, &memory, change);
                 answered += 1;
                 // An answer can settle the key's other questions, or raise new ones.
                 waiting.retain(|other| {

@@ -70,11 +70,11 @@ fn print_counts(ui: &mut Terminal, status: &Status) {
     }
     if status.proposals.waiting > 0 {
         let drafts = count(status.proposals.waiting, "draft");
-        ui.line(format_args!("  {drafts} proposed in .lore.md, for a pull request to decide"));
+        ui.line(format_args!("  {drafts} proposed, for a pull request to decide"));
     }
     if status.routed_renewals > 0 {
         let renewals = count(status.routed_renewals, "renewal");
-        ui.line(format_args!("  {renewals} proposed in .lore.md, for a pull request to decide"));
+        ui.line(format_args!("  {renewals} proposed, for a pull request to decide"));
     }
     if status.waiting_for_file > 0 {
         let notes = count(status.waiting_for_file, "note");

@@ -126,7 +126,7 @@ fn reopen(ui: &mut Terminal, folder: &StartingFolder, on_failure: impl Fn(&Error
 fn report(ui: &mut Terminal, memory: &Memory, sync: &Sync, direction: Direction) -> Exit {
     ui.report(sync, |ui, sync| {
         let describe = |traffic: Traffic| {
-            format!("{}, {}", count(traffic.commits, "commit"), count(traffic.claims, "new claim"))
+            format!("{}, {}", count(traffic.commits, "commit"), count(traffic.claims, "new note"))
         };
         let came = if memory.dry_run { "Would pull" } else { "Pulled" };
         let went = if memory.dry_run { "Would push" } else { "Pushed" };

@@ -212,7 +212,7 @@ fn summary(ui: &mut Terminal, verification: &Verification) {
     ));
     if having(Freshness::Stale) > verification.stale {
         ui.line(format_args!(
-            "Of the stale ones, {} did not come from this change, or need no person",
+            "Of the stale ones, {} did not come from this change, or are dealt with",
             having(Freshness::Stale) - verification.stale
         ));
     }

@@ -7,7 +7,7 @@ use crate::code::anchors::{Checker, Code};
 use crate::error::Result;
 use crate::git::{Git, Oid, code_ref, code_remote, default_branch, is_hashed_branch};
 use crate::loremd::{self, Dialect, is_same_text};
-use crate::memory::{Memory, Remote};
+use crate::memory::{Memory, Remote, routed};
 use crate::model::{Claim, ClaimId, Event, KeyId};
 use crate::ops::{ingest, lorefile};
 use crate::store::layout;
@@ -30,6 +30,7 @@ pub struct Readable<'a> {
     /// The texts that each key has in the branches' `.lore.md`.
     entries: OnceCell<Entries>,
     in_work_tree: OnceCell<HashSet<ClaimId>>,
+    entered: OnceCell<HashSet<ClaimId>>,
     default_code: OnceCell<Checker<'a>>,
     extractors: ingest::Extractors,
     /// By path and blob, the claims that a file yields.
@@ -66,6 +67,7 @@ impl<'a> Readable<'a> {
             tips,
             entries: OnceCell::new(),
             in_work_tree: OnceCell::new(),
+            entered: OnceCell::new(),
             default_code: OnceCell::new(),
             extractors: ingest::Extractors::default(),
             yields: RefCell::default(),
@@ -88,6 +90,13 @@ impl<'a> Readable<'a> {
     /// Whether the claim has an entry in this checkout, which the remote may have yet to get.
     pub fn is_in_work_tree(&self, claim: ClaimId) -> bool {
         self.in_work_tree.get_or_init(|| lorefile::claims_in_file(self.memory)).contains(&claim)
+    }
+
+    /// Whether a person's write gave the claim an entry that this checkout has no more.
+    pub fn has_left_work_tree(&self, claim: ClaimId) -> bool {
+        self.memory.git.settings().auto_propose
+            && self.entered.get_or_init(|| routed::entered(self.memory)).contains(&claim)
+            && !self.is_in_work_tree(claim)
     }
 
     /// A file that cannot be read shows nothing.

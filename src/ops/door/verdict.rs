@@ -131,6 +131,9 @@ impl Judge<'_, '_> {
         if names_branch && !self.readable.knows_branch(&claim.object) {
             return Ok(Fate::Waits);
         }
+        if !is_withdrawn && self.readable.has_left_work_tree(id) && !has_left()? {
+            return Ok(Fate::Waits);
+        }
         let Some(proposal) = key.standing(id).filter(|own| key.is_proposal(own)) else {
             return Ok(Fate::Leaves);
         };

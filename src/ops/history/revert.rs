@@ -9,6 +9,7 @@ use crate::memory::session_id::whole_id;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::frozen::one_line;
 use crate::model::{Event, EventId, Field, Key, KeyId, KeyLog, Kind, Undone};
+use crate::ops::lorefile::DELETED;
 use crate::ops::notes::text::checked_text;
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
@@ -94,7 +95,17 @@ pub fn events_of_session(memory: &Memory, session: &str) -> Result<Targets> {
         let log = view.log(key)?;
         let own =
             log.events.iter().filter(|(_, event)| event.writer.session.as_ref() == Some(&session));
-        targets.entry(key).or_default().extend(own.map(|(id, _)| *id));
+        let events = targets.entry(key).or_default();
+        for (id, event) in own {
+            events.insert(*id);
+            // The merge of a request to retract is recorded as the deletion of its entry.
+            if event.kind() == Kind::Retracted && event.is_by_agent() {
+                let deletions = log.events.iter().filter(|(_, other)| {
+                    other.claim == event.claim && other.reason() == Some(DELETED)
+                });
+                events.extend(deletions.map(|(id, _)| *id));
+            }
+        }
     }
     // Derived events name no session; their commits do. What a merge brought in is others' work.
     let history =

@@ -118,11 +118,11 @@ pub fn check(details: &Details) -> Result<()> {
 }
 
 /// The key as it will be once memory has what the entry cites. Memory may lag the file, as where
-/// its notes come from clones that push nothing but their branch. `None` if that changes nothing.
-pub fn key_with_entry(key: &Key, entry: &Entry) -> Option<Key> {
+/// its notes come from clones that push nothing but their branch. `known` is what the entry stands for.
+/// `None` if that changes nothing.
+pub fn key_with_entry(key: &Key, entry: &Entry, known: Option<&Standing>) -> Option<Key> {
     let details = entry.details.as_ref()?;
     let evidence = Vec::from_iter(details.cites.iter().filter_map(Cite::anchor));
-    let known = key.standing(entry.id);
     let has_it = |own: &Standing| key.basis(own).any(|event| cites_of(event) == details.cites);
     if evidence.is_empty() || known.is_some_and(|own| !own.state.is_live() || has_it(own)) {
         return None;
@@ -133,9 +133,10 @@ pub fn key_with_entry(key: &Key, entry: &Entry) -> Option<Key> {
     let observed =
         Observed { tier: Some(Tier::APPROVED), waits, evidence, until, ..Observed::default() };
     let mut event = Event::new(Byline::default(), observed).into_any();
-    event.claim = Some(entry.id);
+    let claim = known.map_or_else(|| Arc::new(entry.claim.clone()), |own| own.claim.clone());
+    event.claim = Some(claim.id());
     event.parents = log.heads();
-    log.claims.insert(entry.id, Arc::new(entry.claim.clone()));
+    log.claims.insert(claim.id(), claim);
     log.add_event(EventId::of(&event.to_blob()), Arc::new(event));
     Some(Key::fold(log, key.cardinality))
 }

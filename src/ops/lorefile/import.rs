@@ -57,6 +57,21 @@ pub struct Reading<'a> {
 
 /// Applies what people changed in the file, judged against the versions that they changed.
 pub fn import(memory: &Memory, path: &Path, on_loss: OnLoss) -> Result<Merge> {
+    import_with(memory, path, on_loss, Rivals::Contest)
+}
+
+/// The same for a gate, which lets no file pass that contradicts itself.
+pub fn import_without_rivals(memory: &Memory, path: &Path, on_loss: OnLoss) -> Result<Merge> {
+    import_with(memory, path, on_loss, Rivals::Refuse)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rivals {
+    Contest,
+    Refuse,
+}
+
+fn import_with(memory: &Memory, path: &Path, on_loss: OnLoss, on_rivals: Rivals) -> Result<Merge> {
     let name = memory.shown(path);
     let bytes = read_if_present(path)?;
     if bytes.is_none() && path.is_symlink() {
@@ -75,7 +90,11 @@ pub fn import(memory: &Memory, path: &Path, on_loss: OnLoss) -> Result<Merge> {
     let mode =
         Mode::Asked { by_agent: memory.caller.agent().is_some(), force: on_loss == OnLoss::Force };
     let (committed, applied) = memory.transact(&memory.own_ref(), &[], |transaction| {
-        apply(memory, transaction, &reading, mode)
+        let applied = apply(memory, transaction, &reading, mode)?;
+        if on_rivals == Rivals::Refuse {
+            super::rivals::refuse(transaction, &document, &name)?;
+        }
+        Ok(applied)
     })?;
     if !memory.dry_run && memory.caller.agent().is_none() && !applied.has_purged_text {
         disk::remember_base(memory, path, bytes.as_deref().unwrap_or_default());
@@ -300,6 +319,7 @@ pub fn apply(
         markers: Default::default(),
         merges: Merges::new(&memory.git, reading.tip),
         checkers: Default::default(),
+        deleted_before: Default::default(),
         keys_before: Default::default(),
         result: Applied::default(),
     };

@@ -92,11 +92,13 @@ fn was_merged(
     }
     let mut changed = Vec::new();
     tree::gained(git, git.commit(fork)?.tree, last.tree, &mut |difference| {
-        if difference.path != FILE_NAME.as_bytes() {
-            changed.push((difference.path.to_vec(), difference.leaf.id));
-        }
+        changed.push((difference.path.to_vec(), difference.leaf.id));
         Ok(true)
     })?;
+    // The merge may have joined other entries to the file, so code tells more.
+    if changed.len() > 1 {
+        changed.retain(|(path, _)| path != FILE_NAME.as_bytes());
+    }
     let has_all = |commit: Oid| -> Result<bool> {
         let tree = git.commit(commit)?.tree;
         for (path, blob) in &changed {

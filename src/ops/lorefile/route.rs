@@ -3,14 +3,17 @@
 //! Only on a clean checkout of the default branch does it wait, since a changed file would stop the
 //! next `git pull`. An entry is made once, so one that a person has discarded does not come back.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 
 use super::entries::{Plan, Planner, TurnedDown};
+use super::lookup::in_work_tree;
 use super::work_tree::LoreFile;
 use crate::error::Result;
 use crate::git::{Git, LockFile, default_branch};
 use crate::loremd::FILE_NAME;
+use crate::memory::lookup::Address;
 use crate::memory::routed::{self, InFile, Routed};
 use crate::memory::{Change, Memory, Notice, Store};
 use crate::model::ontology::WORK_PREFIX;
@@ -27,18 +30,42 @@ pub fn is_open(memory: &Memory) -> bool {
 }
 
 /// Carries what a command has changed into the file. The change stands even if that fails.
+pub fn follow(memory: &Memory, change: Change) -> Change {
+    follow_where(memory, change, |_| true)
+}
+
+/// The same for a person's verdict on notes. What others have learned gets no new entry by that,
+/// but a personal note that is shared does.
+pub fn follow_decision(memory: &Memory, change: Change) -> Change {
+    let file = LazyCell::new(|| in_work_tree(memory));
+    let shared = change.notices.iter().filter_map(|notice| match notice {
+        Notice::NoLongerPersonal(id, _) => Some(*id),
+        _ => None,
+    });
+    let shared = Vec::from_iter(shared);
+    follow_where(&memory.team(), change, |note| {
+        shared.contains(&note.claim)
+            || file.entries.iter().any(|entry| entry.claim.key() == note.key)
+    })
+}
+
 #[tracing::instrument(skip_all)]
-pub fn follow(memory: &Memory, mut change: Change) -> Change {
+fn follow_where(
+    memory: &Memory,
+    mut change: Change,
+    is_for_file: impl Fn(&Address) -> bool,
+) -> Change {
     if memory.dry_run || !is_open(memory) {
         return change;
     }
     let agent = memory.caller.agent().map(|agent| agent.name.clone());
+    let teams =
+        change.claims.iter().filter(|own| !own.personal && !own.subject.starts_with(WORK_PREFIX));
+    let changed =
+        teams.map(|own| Address { key: KeyId::of(&own.subject, &own.predicate), claim: own.id });
     let mut notes = Vec::new();
-    for claim in &change.claims {
-        if !claim.personal && !claim.subject.starts_with(WORK_PREFIX) {
-            let key = KeyId::of(&claim.subject, &claim.predicate);
-            notes.push(Routed { key, claim: claim.id, agent: agent.clone(), in_file: None });
-        }
+    for Address { key, claim } in changed.chain(change.restated).filter(is_for_file) {
+        notes.push(Routed { key, claim, agent: agent.clone(), in_file: None });
     }
     if notes.is_empty() {
         return change;
@@ -47,7 +74,10 @@ pub fn follow(memory: &Memory, mut change: Change) -> Change {
         Ok(Some(outcome)) => {
             // The pull request is now what the note waits for.
             change.notices.retain(|notice| !notice.asks_for_a_person());
-            change.notices.push(outcome);
+            change.notices.push(match outcome {
+                Notice::InLoreFile if agent.is_none() => Notice::OwnInLoreFile,
+                outcome => outcome,
+            });
         }
         Ok(None) => {}
         Err(error) => change
@@ -90,6 +120,9 @@ fn carry(memory: &Memory, notes: Vec<Routed>) -> Result<Option<Notice>> {
         let plan = plan(memory, &file, &writer, &notes)?;
         has_changes |= !plan.is_empty();
         if !must_wait {
+            if writer == MemoryRef::Main {
+                routed::note_entered(memory, plan.placed.iter().map(|placed| placed.report.id))?;
+            }
             file.change(memory, &plan)?;
         }
     }

@@ -12,6 +12,7 @@ use super::support::{Checked, Checks, Support};
 use super::text::new_claim;
 use crate::code::anchors::{Checker, states_claim};
 use crate::error::{Error, Result};
+use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Store};
 use crate::model::ontology::PREFERENCE;
 use crate::model::policy::{self, Review};
@@ -135,7 +136,11 @@ impl Prepared {
         };
         // A batch's reports take as much room as its observations.
         drop(observations);
-        Ok(report(memory, committed, notices, only.as_deref(), checker))
+        let mut change = report(memory, committed, notices, only.as_deref(), checker);
+        if change.claims.is_empty() && memory.store == Store::Project {
+            change.restated = only.map(|claim| Address { key: claim.key(), claim: claim.id() });
+        }
+        Ok(change)
     }
 }
 

@@ -12,6 +12,7 @@
 //! 8. A value that is replaced before it was sent stays in its clone: see `needs_sync_before`.
 //! 9. An agent's `write --told` is personal, so a draft for the team takes `--shared`.
 //! 10. A write is proposed at once, so a `propose` after it commits nothing. It still lists `entries`.
+//!     Nor does `status` count it among the work of `agents`.
 //!
 //! Release 0.2.0 had itself corrected some answers of 0.1.0: see `in_answer_of_first_release`.
 
@@ -158,6 +159,13 @@ pub fn in_schema(tool: &str, schema: &mut Value) {
 pub fn in_command_line(line: &mut Vec<String>) {
     if ["write", "--told"].iter().all(|wanted| line.iter().any(|word| word == wanted)) {
         line.push("--shared".to_owned());
+    }
+}
+
+/// Makes change 10 in the shape of a status, for a project that has a `.lore.md`.
+pub fn in_shape_with_file(shape: &mut Value) {
+    if shape.get("pending_retractions").is_some() {
+        shape["agents"] = json!([]);
     }
 }
 

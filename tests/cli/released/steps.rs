@@ -58,7 +58,13 @@ pub fn repeat(release: &Release, file: &str, world: &World) {
 }
 
 /// Returns the fields that the answer has lost.
-fn take(place: &Repo, action: Action, origin: &str) -> Vec<String> {
+fn take(place: &Repo, mut action: Action, origin: &str) -> Vec<String> {
+    if let Action::Call { shape, .. } | Action::Run(RecordedCommand { shape: Some(shape), .. }) =
+        &mut action
+        && place.has(".lore.md")
+    {
+        changes::in_shape_with_file(shape);
+    }
     match action {
         Action::Write { write, text } => place.write(&write, in_world(place, &text)),
         Action::Edit { edit, old, new } => {

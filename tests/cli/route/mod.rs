@@ -2,6 +2,7 @@
 
 mod checks;
 mod merging;
+mod undoing;
 mod writing;
 
 use crate::origin::Origin;

@@ -8,6 +8,9 @@ use crate::ops::lorefile::lookup::stored;
 use crate::ops::lorefile::versions::Editor;
 use crate::search::index::{Catalog, Tag};
 
+/// The reason of a retraction that a deleted entry stands for.
+pub const DELETED: &str = "deleted from .lore.md";
+
 impl Applier<'_, '_, '_> {
     /// The live claim that deleting this text from the file retracts.
     pub fn target_of_deletion(
@@ -54,7 +57,7 @@ impl Applier<'_, '_, '_> {
         let stamp = self.stamp(editor);
         let event = stamp.saying(Retracted {
             tier: tier_of_request(&stamp),
-            reason: Some("deleted from .lore.md".into()),
+            reason: Some(DELETED.into()),
             ..Retracted::default()
         });
         if let Some(target) = key.standing(claim.id())

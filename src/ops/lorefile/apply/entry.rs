@@ -10,6 +10,7 @@ use crate::loremd::history::Current;
 use crate::memory::Notice;
 use crate::model::{Claim, Key, Standing, State, authority, policy};
 use crate::ops::lorefile::lookup::stored;
+use crate::ops::lorefile::rejections::drop_proposal;
 use crate::ops::lorefile::versions::Editor;
 use crate::secrets::{self, Suspects};
 
@@ -63,9 +64,20 @@ impl Applier<'_, '_, '_> {
         if self.by_agent {
             return Ok(());
         }
+        if is_reviewed && !is_uncommitted {
+            for (key, id) in &replaced {
+                if let Some(old) = key.standing(*id) {
+                    drop_proposal(self.transaction, &old.claim, "its entry was changed again")?;
+                }
+            }
+        }
+        let key = self.key_of(&entry.claim)?;
+        let Some(known) = key.standing(known.id) else { return Ok(()) };
         replaced.retain(|(key, id)| key.standing(*id).is_some_and(|old| old.state.is_accepted()));
-        if awaits_approval(&key, known, is_reviewed) {
-            self.approve(&key, known, &editor)?;
+        // A text that was accepted once is proposed anew when the code goes back.
+        let is_back = is_reviewed && known.state == State::Draft && !replaced.is_empty();
+        if is_back || awaits_approval(&key, known, is_reviewed) {
+            self.approve(&key, known, &replaced, &editor)?;
             return self.end_in_other_keys(&known.claim, &replaced, &editor);
         }
         if known.state == State::Superseded
@@ -76,6 +88,8 @@ impl Applier<'_, '_, '_> {
         }
         if known.state == State::Retracted && is_uncommitted {
             self.result.notices.push(Notice::StaysRetracted(name(&entry.claim)));
+        } else if known.state == State::Retracted && is_reviewed && by.is_some() {
+            self.bring_back(current, &key, known, &editor)?;
         }
         Ok(())
     }

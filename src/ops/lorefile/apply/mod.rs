@@ -4,11 +4,14 @@
 //! since, the merge ladder judges the two, as it would two clones.
 
 mod authorship;
+mod comeback;
 mod deletion;
 mod entry;
 mod record;
 mod retouch;
 mod wording;
+
+pub use deletion::DELETED;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -37,6 +40,8 @@ pub struct Applier<'a, 'l, 't> {
     pub markers: Markers,
     pub merges: Merges<'l>,
     pub checkers: HashMap<Oid, Checker<'l>>,
+    /// By merge, the texts that the file had lost before it.
+    pub deleted_before: HashMap<Oid, HashSet<ClaimId>>,
     /// The `many` keys, without the new values of the file.
     pub keys_before: HashMap<KeyId, Arc<Key>>,
     pub result: Applied,

@@ -11,10 +11,20 @@ use crate::model::{Claim, Event, EventId, Key, KeyLog, Standing, Superseded, aut
 use crate::ops::lorefile::versions::Editor;
 
 impl Applier<'_, '_, '_> {
-    pub(super) fn approve(&mut self, key: &Key, draft: &Standing, editor: &Editor) -> Result<()> {
+    /// `replaced` are the texts whose entries it took the place of, whatever its writer had seen.
+    pub(super) fn approve(
+        &mut self,
+        key: &Key,
+        draft: &Standing,
+        replaced: &[Replaced],
+        editor: &Editor,
+    ) -> Result<()> {
         let mut approval = authority::approve_draft(key, draft);
         approval.approves.clone_from(&draft.basis);
-        let seen = key.log.ancestors(&draft.basis);
+        let mut parents = draft.basis.clone();
+        parents.extend(replaced.iter().flat_map(|(_, old)| key.supports_of(*old)));
+        let mut seen = key.log.ancestors(&parents);
+        seen.extend(parents.iter().filter(|id| !draft.basis.contains(id)));
         approval.overrides.retain(|id| {
             seen.contains(id)
                 && key.event(id).claim.is_none_or(|claim| !self.present.contains(&claim))
@@ -27,7 +37,7 @@ impl Applier<'_, '_, '_> {
         self.result.approved.push(draft.claim.as_ref().clone());
         let merge = self.merge_of(editor)?;
         let event = self.stamp(&merge).saying(approval.into());
-        self.record_as_seen(&draft.claim, event, draft.basis.clone())
+        self.record_as_seen(&draft.claim, event, parents)
     }
 
     /// A new title or category is a new key, so the old claim needs an event of its own.

@@ -46,7 +46,7 @@ impl Applier<'_, '_, '_> {
         if is_reviewed {
             let key = self.transaction.key(claim.key())?;
             if let Some(draft) = key.standing(claim.id()) {
-                self.approve(&key, draft, editor)?;
+                self.approve(&key, draft, &[], editor)?;
             }
         } else {
             // What the proposal would replace stays until it is merged.

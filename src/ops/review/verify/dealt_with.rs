@@ -27,7 +27,7 @@ impl FileChange {
 
     /// The key with what the note's entry cites, if memory lacks that.
     pub fn completed(&self, key: &Key, standing: &Standing) -> Option<Key> {
-        details::key_with_entry(key, entry_of(&self.after, key, standing)?)
+        details::key_with_entry(key, entry_of(&self.after, key, standing)?, Some(standing))
     }
 
     /// A key for each entry that cites code and that memory has not got.
@@ -36,7 +36,7 @@ impl FileChange {
         for entry in &self.after.entries {
             let key = view.key(entry.claim.key())?;
             if lorefile::stored(&key, &entry.claim, self.after.dialect).is_none() {
-                keys.extend(details::key_with_entry(&key, entry));
+                keys.extend(details::key_with_entry(&key, entry, None));
             }
         }
         Ok(keys)
