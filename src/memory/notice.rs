@@ -242,7 +242,7 @@ impl Serialize for Notice {
 }
 
 impl Notice {
-    /// Whether it says that a person has to promote, approve or send something.
+    /// Whether it says that a person has to promote or approve something.
     pub fn asks_for_a_person(&self) -> bool {
         matches!(
             self,
@@ -252,7 +252,6 @@ impl Notice {
                 | Self::Outranked(..)
                 | Self::RetractionWaits(..)
                 | Self::RenameWaits(..)
-                | Self::NoLongerPersonal(..)
                 | Self::Renewed(_)
         )
     }

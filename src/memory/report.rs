@@ -1,14 +1,14 @@
 //! What operations return. The serialized form of these types is the `--json` contract.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::{Departure, Notice};
 use crate::code::anchors::{Checker, Freshness, Located};
 use crate::git::Oid;
-use crate::memory::lookup::Address;
-use crate::model::{ClaimId, Event, Key, Scale, Standing, State, Tier};
+use crate::model::{Claim, ClaimId, Event, Key, Scale, Standing, State, Tier};
 use crate::store::Committed;
 use crate::support::text::{one_line, short_session};
 
@@ -135,7 +135,7 @@ pub struct Change {
     pub advice: Advice,
     /// The team's note that was written again, if memory had all of it already.
     #[serde(skip)]
-    pub restated: Option<Address>,
+    pub restated: Option<Arc<Claim>>,
 }
 
 fn has_at_most_one(commits: &[String]) -> bool {

@@ -161,7 +161,7 @@ fn an_edit_can_be_edited_back() {
 }
 
 #[test]
-fn a_deleted_entry_is_retracted_for_good() {
+fn a_deleted_entry_is_retracted_until_the_default_branch_has_it_again() {
     in_every_state(|repo, save| {
         let whole = repo.read(FILE);
         delete(repo, "**Cache**");
@@ -170,7 +170,8 @@ fn a_deleted_entry_is_retracted_for_good() {
         assert_eq!(repo.ask("blame Cache", "state"), ["retracted"]);
         repo.write(FILE, whole);
         save();
-        assert_imports(repo, &[RETRIES]);
+        let is_committed = repo.git(&words("log --format=%s -- .lore.md")).lines().count() > 2;
+        assert_imports(repo, if is_committed { &[CACHE, RETRIES] } else { &[RETRIES] });
     });
 }
 

@@ -63,8 +63,9 @@ fn follow_where(
         change.claims.iter().filter(|own| !own.personal && !own.subject.starts_with(WORK_PREFIX));
     let changed =
         teams.map(|own| Address { key: KeyId::of(&own.subject, &own.predicate), claim: own.id });
+    let restated = change.restated.as_ref().map(|own| Address { key: own.key(), claim: own.id() });
     let mut notes = Vec::new();
-    for Address { key, claim } in changed.chain(change.restated).filter(is_for_file) {
+    for Address { key, claim } in changed.chain(restated).filter(is_for_file) {
         notes.push(Routed { key, claim, agent: agent.clone(), in_file: None });
     }
     if notes.is_empty() {

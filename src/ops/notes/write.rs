@@ -12,7 +12,6 @@ use super::support::{Checked, Checks, Support};
 use super::text::new_claim;
 use crate::code::anchors::{Checker, states_claim};
 use crate::error::{Error, Result};
-use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Store};
 use crate::model::ontology::PREFERENCE;
 use crate::model::policy::{self, Review};
@@ -138,7 +137,7 @@ impl Prepared {
         drop(observations);
         let mut change = report(memory, committed, notices, only.as_deref(), checker);
         if change.claims.is_empty() && memory.store == Store::Project {
-            change.restated = only.map(|claim| Address { key: claim.key(), claim: claim.id() });
+            change.restated = only;
         }
         Ok(change)
     }

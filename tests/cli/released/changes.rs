@@ -162,10 +162,14 @@ pub fn in_command_line(line: &mut Vec<String>) {
     }
 }
 
-/// Makes change 10 in the shape of a status, for a project that has a `.lore.md`.
+/// Makes change 10 in the shape of a status or a sync, for a project that has a `.lore.md`.
 pub fn in_shape_with_file(shape: &mut Value) {
     if shape.get("pending_retractions").is_some() {
         shape["agents"] = json!([]);
+    }
+    // The recorded notice of a sync said that such work stays behind.
+    if shape.get("pulled").is_some() {
+        shape.as_object_mut().unwrap().remove("notices");
     }
 }
 
