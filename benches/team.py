@@ -8,7 +8,6 @@ counts as no longer true and the agent retracts it. A person acts only when `sta
 import argparse
 import json
 import random
-import sys
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
