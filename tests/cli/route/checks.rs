@@ -150,3 +150,15 @@ fn a_note_that_somebody_vouches_for_is_served_though_nothing_like_its_lines_is_l
         }
     }
 }
+
+#[test]
+fn a_stale_note_is_reported_where_an_earlier_merge_has_moved_its_file() {
+    let project = Project::with_note();
+    let carol = project.clone("carol");
+    carol.git(&words("switch -qc work"));
+    carol.git(&words("mv lim.py limits.py"));
+    project.land(&carol);
+    carol.write("limits.py", LIMITER.replace("100", "5"));
+    project.open(&carol);
+    project.check().exits(3).says("limits.py:3-4: the lines changed");
+}

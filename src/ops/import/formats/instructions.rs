@@ -177,7 +177,11 @@ fn with_plain_markers(lines: &[&str], fences: &FencedBlocks) -> String {
 /// As they are written. There are none for rules that hold everywhere.
 fn globs(file: &str, settings: &[(String, String)]) -> Vec<String> {
     let mut globs = Vec::new();
-    for (_, list) in settings.iter().filter(|(name, _)| GLOB_SETTINGS.contains(&name.as_str())) {
+    // Cursor then pays no heed to the globs.
+    let is_always = settings.iter().any(|(name, value)| name == "alwaysApply" && value == "true");
+    let lists =
+        settings.iter().filter(|(name, _)| !is_always && GLOB_SETTINGS.contains(&name.as_str()));
+    for (_, list) in lists {
         for written in split_outside_braces(list) {
             let glob = written.trim().trim_matches(['"', '\'']).trim();
             if !glob.is_empty() {
@@ -343,5 +347,16 @@ mod tests {
     fn a_no_break_space_may_follow_a_marker() {
         let text = "#\u{a0}A\n- One\n-\u{a0}Ten\u{a0}MB\n#\u{a0}B\n```\n-\u{a0}x\n```";
         assert_eq!(bodies(text), ["One", "Ten\u{a0}MB", "```\n-\u{a0}x\n```"]);
+    }
+
+    #[test]
+    fn a_rule_that_always_applies_has_no_scope() {
+        let mut reading = Reading::default();
+        read(
+            ".cursor/rules/a.mdc",
+            "---\nglobs: *.ts\nalwaysApply: true\n---\nUse tabs.\n",
+            &mut reading,
+        );
+        assert_eq!(reading.notes[0].body, "Use tabs.");
     }
 }

@@ -134,7 +134,15 @@ impl Gate<'_> {
         if let Some(at_base) = &self.at_base
             && matches!(claim.freshness, Freshness::Stale | Freshness::Elsewhere)
         {
-            before = Some(at_base.judge(key, standing).freshness);
+            let then = at_base.judge(key, standing);
+            before = Some(then.freshness);
+            for (now, then) in claim.evidence.iter_mut().zip(then.evidence) {
+                // A shallow history does not show a rename, but the base has the lines at their new path.
+                let code = self.checker.code();
+                if then.holds && !code.has_path(&now.path) && code.has_path(&then.path) {
+                    *now = Located { holds: false, problem: Some("the lines changed"), ..then };
+                }
+            }
         }
         // What held at the base has been here, even where history is too shallow to show it.
         if before == Some(Freshness::Fresh) {
