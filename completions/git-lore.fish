@@ -1032,6 +1032,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -s C -d 'Run as i
 complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l all-tools -d 'List every tool and argument, and not only the everyday ones'
 complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l personal -d 'Use your personal notes on this project, which stay on this machine'

@@ -34,9 +34,9 @@ async def exercise(binary: Path, home: Path, mode: str) -> None:
     git("add", ".")
     git("commit", "-q", "-m", "Add a server")
     git("lore", "init")
-    git("lore", "setup", "--global", "--work", "claude-code")
 
-    server = StdioServerParameters(command="git", args=["lore", "mcp"], env=environment, cwd=repo)
+    line = ["lore", "mcp", "--all-tools"]
+    server = StdioServerParameters(command="git", args=line, env=environment, cwd=repo)
     identity = Implementation(name="scout", version="1.2")
     async with Client(server, mode=mode, client_info=identity, read_timeout_seconds=120) as client:
         assert client.protocol_version == REVISIONS[mode], client.protocol_version

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::budget::{Page, fit};
-use super::offer::{WORK_TOOL, lacks_work_tool};
+use super::offer::is_withheld;
 use crate::error::{Error, Result};
 use crate::ops::{Change, Notice};
 use crate::step::Step;
@@ -13,8 +13,13 @@ use crate::support::text::{excerpt, for_agent, json_for_agent};
 
 pub const MESSAGE_LIMIT: usize = 3000;
 
-/// A step as the tool that takes it. What no tool does stays a command.
+/// A step as the tool that takes it. What none of the client's tools does stays a command.
 pub fn say(step: &Step) -> String {
+    let call = as_call(step);
+    if is_withheld(&call) { step.as_command() } else { call }
+}
+
+fn as_call(step: &Step) -> String {
     match step {
         Step::Search(query) => with_word("memory_search", "query", query),
         Step::Show(id) => with_word("memory_show", "id", id),
@@ -22,7 +27,7 @@ pub fn say(step: &Step) -> String {
         Step::Write | Step::Supersede => "memory_write".into(),
         Step::Retract => "memory_retract".into(),
         Step::Renew => call_of("memory_verify", &[("action", "accept")]),
-        Step::HandBack(task) => work_call("release", task).unwrap_or_else(|| step.as_command()),
+        Step::HandBack(task) => work_call("release", task),
         Step::Flag(name) => argument_for(name)
             .unwrap_or_else(|| format!("{} on the command line", step.as_command())),
         Step::Run(command) => call_for(command).unwrap_or_else(|| step.as_command()),
@@ -43,11 +48,8 @@ fn call_of(tool: &str, arguments: &[(&str, &str)]) -> String {
     format!("{tool} ({})", arguments.join(", "))
 }
 
-fn work_call(action: &str, name: &str) -> Option<String> {
-    if lacks_work_tool() {
-        return None;
-    }
-    Some(call_of(WORK_TOOL, &[("action", action), ("name", name.trim_matches('\''))]))
+fn work_call(action: &str, name: &str) -> String {
+    call_of("memory_work", &[("action", action), ("name", name.trim_matches('\''))])
 }
 
 fn argument_for(flag: &str) -> Option<String> {
@@ -78,9 +80,9 @@ fn call_for(command: &str) -> Option<String> {
         }
         ["work", "list"] => call_of("memory_status", &[("view", "work")]),
         ["work", "show", slug] => call_of("memory_status", &[("view", "work"), ("name", slug)]),
-        ["work", "start", slug] => work_call("start", slug)?,
-        ["work", "next", slug, "--take"] => work_call("take", slug)?,
-        ["work", "plan", slug, "--tasks", _] => work_call("plan", slug)? + " with \"tasks\"",
+        ["work", "start", slug] => work_call("start", slug),
+        ["work", "next", slug, "--take"] => work_call("take", slug),
+        ["work", "plan", slug, "--tasks", _] => work_call("plan", slug) + " with \"tasks\"",
         _ => return None,
     })
 }

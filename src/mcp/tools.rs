@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use super::arguments::Arguments;
 use super::budget::{Offset, Page, TextOffset, fit_from_offset, fits, paged};
+use super::offer::Listed;
 use super::reply::{as_json, changed, say, with_notices};
 use super::schema::{self, Object, schema_of};
-use super::{jobs, offer, sessions, views, work};
+use super::{jobs, sessions, views, work};
 use crate::error::Result;
 use crate::ops::history::{self, blame};
 use crate::ops::lorefile::follow;
@@ -24,6 +25,7 @@ use crate::ops::{Memory, Scope};
 pub struct Tool {
     pub name: &'static str,
     about: &'static str,
+    pub listed: Listed,
     pub effect: ToolEffect,
     /// The operation's request, then the arguments that only the server reads.
     parameters: &'static [fn() -> Value],
@@ -68,27 +70,34 @@ const LONGEST_BRIEFING: usize = 16_000;
 pub static TOOLS: [Tool; 14] = [
     Tool {
         name: "memory_search",
-        about: "Find what is known about this repository. Gives notes that still match the code, \
-            best first. Tier 0 is tested, 1 seen in code, 2 approved, 3 told, \
-            4 inferred.",
+        about: "Find what is known about this repository, best first.",
+        listed: Listed::Always(&["query", "files", "offset"]),
         effect: ToolEffect::Reads,
         parameters: &[schema_of::<search::Request>, schema_of::<ValidAt>],
         run: Handler::Memory(search_claims),
     },
     Tool {
         name: "memory_context",
-        about: "A briefing for a task: the user's preferences, this branch's work item and \
-            the most relevant notes.",
+        about: "A briefing for a task: the user's preferences and the most relevant notes.",
+        listed: Listed::Always(&["task", "files"]),
         effect: ToolEffect::Reads,
         parameters: &[schema_of::<briefing::Request>],
         run: Handler::Memory(brief),
     },
     Tool {
         name: "memory_write",
-        about: "Record a fact (env:DATABASE_URL, read_by, src/db.ts) or a note (title, category, \
-            Markdown that may link to [[subject]]). Give every note a \
-            \"when\". The same subject and predicate again offers a new value. A person must \
-            approve it, unless it is personal, cited lines state the object or its test passes.",
+        about: "Record a note (title, category, Markdown) or a fact (env:DB_URL, read_by, \
+            src/db.ts). Give every note a \"when\". The same subject and predicate again offers \
+            a new value.",
+        listed: Listed::Always(&[
+            "subject",
+            "predicate",
+            "object",
+            "when",
+            "files",
+            "told",
+            "shared",
+        ]),
         effect: ToolEffect::RunsChecks,
         parameters: &[schema_of::<write::Request>, schema_of::<Global>],
         run: Handler::Memory(|memory, arguments| {
@@ -98,14 +107,15 @@ pub static TOOLS: [Tool; 14] = [
     Tool {
         name: "memory_show",
         about: "Read one note. A long one comes as a table of contents.",
+        listed: Listed::Always(&["id", "section", "offset"]),
         effect: ToolEffect::Reads,
         parameters: &[schema_of::<ShowRequest>, schema_of::<Offset>, schema_of::<Global>],
         run: Handler::Claims(show_claim),
     },
     Tool {
         name: "memory_edit",
-        about: "Change a note: one section, exact passages, its cue, or its title. Refused if the \
-            note has changed since you read that id.",
+        about: "Change part of a note.",
+        listed: Listed::Always(&["id", "replacements", "title", "when", "told"]),
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<edit::Request>, schema_of::<Global>],
         run: Handler::Claims(|memory, arguments| {
@@ -116,6 +126,7 @@ pub static TOOLS: [Tool; 14] = [
         name: "memory_blame",
         about: "Read notes with their history: who taught each, in which session, from what \
             code, and what happened since.",
+        listed: Listed::Never,
         effect: ToolEffect::Reads,
         parameters: &[
             schema_of::<blame::Request>,
@@ -130,16 +141,16 @@ pub static TOOLS: [Tool; 14] = [
     },
     Tool {
         name: "memory_verify",
-        about: "Show which notes are stale and how their cited lines changed. With an action, \
-            record what your own check found.",
+        about: "Show which notes are stale and why, or record what your own check found.",
+        listed: Listed::Always(&["ids", "action", "reason", "offset"]),
         effect: ToolEffect::RunsChecks,
         parameters: &[schema_of::<verify::Request>, schema_of::<Offset>, schema_of::<Global>],
         run: Handler::Claims(verify_claims),
     },
     Tool {
         name: "memory_retract",
-        about: "Withdraw a wrong note; its history stays. If it outranks you, the retraction \
-            waits for a person.",
+        about: "Withdraw a wrong note; its history stays.",
+        listed: Listed::Always(&["id", "reason", "told"]),
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<retract::Request>, schema_of::<Global>],
         run: Handler::Claims(|memory, arguments| {
@@ -149,6 +160,7 @@ pub static TOOLS: [Tool; 14] = [
     Tool {
         name: "memory_talk",
         about: "Read the discussion beside a note, or add a doubt or a finding to it.",
+        listed: Listed::Never,
         effect: ToolEffect::Adds,
         parameters: &[schema_of::<talk::Request>, schema_of::<Offset>, schema_of::<Global>],
         run: Handler::Claims(|memory, arguments| {
@@ -160,14 +172,16 @@ pub static TOOLS: [Tool; 14] = [
         name: "memory_status",
         about: "Count active, draft, contested and stale notes, and what is not yet pushed or \
             promoted. A view lists the notes, the log, work items, or what agents lacked.",
+        listed: Listed::WithWorkLoop,
         effect: ToolEffect::Reads,
         parameters: &[schema_of::<views::StatusRequest>, schema_of::<Offset>],
         run: Handler::Memory(views::status),
     },
     Tool {
-        name: offer::WORK_TOOL,
+        name: "memory_work",
         about: "Keep a work item's plan, status and log, and plan, take and report its tasks. \
             memory_status shows it.",
+        listed: Listed::WithWorkLoop,
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<work::WorkRequest>],
         run: Handler::Memory(work::act),
@@ -176,22 +190,23 @@ pub static TOOLS: [Tool; 14] = [
         name: "memory_job",
         about: "Get a job: distil a past session, or judge notes. Then answer it, with its id and \
             the list that it asks for.",
+        listed: Listed::WhileJobWaits,
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<jobs::JobRequest>, schema_of::<jobs::JobAnswer>],
         run: Handler::Memory(jobs::give_or_answer),
     },
     Tool {
         name: "session_search",
-        about: "Search past sessions of all agents in this project: messages, tool calls and \
-            output. With a view in place of the query, list sessions or their timeline.",
+        about: "Search past sessions of all agents in this project.",
+        listed: Listed::Always(&["query", "since"]),
         effect: ToolEffect::Reads,
         parameters: &[schema_of::<SearchRequest>, schema_of::<sessions::Overview>],
         run: Handler::Sessions(sessions::search),
     },
     Tool {
         name: "session_read",
-        about: "Read a past message, with neighbours if before or after is given, or page \
-            through a session.",
+        about: "Read a past message and its neighbours, or a session.",
+        listed: Listed::Always(&["message_id", "session_id", "before", "after", "offset"]),
         effect: ToolEffect::Reads,
         parameters: &[schema_of::<ReadRequest>],
         run: Handler::Sessions(|arguments| sessions::read(arguments.read()?)),
@@ -213,9 +228,16 @@ impl ToolEffect {
 }
 
 impl Tool {
-    pub fn describe(&self) -> rmcp::model::Tool {
+    /// With the arguments named, or else with all.
+    pub fn describe(&self, arguments: Option<&[&str]>) -> rmcp::model::Tool {
+        let mut schema = self.schema();
+        if let Some(arguments) = arguments
+            && let Some(Value::Object(properties)) = schema.get_mut("properties")
+        {
+            properties.retain(|name, _| arguments.contains(&name.as_str()));
+        }
         let hints = self.effect.annotations();
-        rmcp::model::Tool::new(self.name, self.about, self.schema()).with_annotations(hints)
+        rmcp::model::Tool::new(self.name, self.about, schema).with_annotations(hints)
     }
 
     pub fn check(&self, given: Object) -> Result<Arguments> {
@@ -267,5 +289,23 @@ fn verify_claims(memory: &Memory, arguments: &Arguments) -> Result<Value> {
         }
         Outcome::Recorded(change) if is_renewal => changed(&follow(memory, change)),
         Outcome::Recorded(change) => changed(&change),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_list_names_only_real_arguments_and_every_required_one() {
+        for tool in &TOOLS {
+            let Listed::Always(arguments) = tool.listed else { continue };
+            let schema = tool.describe(Some(arguments)).input_schema;
+            let listed = schema["properties"].as_object().unwrap();
+            assert_eq!(listed.len(), arguments.len(), "{}", tool.name);
+            for required in schema.get("required").map_or(&[][..], schema::items) {
+                assert!(listed.contains_key(required.as_str().unwrap()), "{}", tool.name);
+            }
+        }
     }
 }

@@ -13,8 +13,13 @@ use crate::transcript::Transcript;
 use crate::world::{Repo, World};
 
 const BUDGET: usize = 24_000;
-/// In bytes. Every session of every agent pays for the list.
-const TOOL_LIST_LIMIT: usize = 12_000;
+/// In bytes, for the list with every tool and argument.
+const FULL_LIST_LIMIT: usize = 12_000;
+/// In bytes, as Gemini CLI passes the default list on. The product may add 8 kB to a request, and
+/// the skills, the instructions and a small briefing take the rest.
+const SHORT_LIST_LIMIT: usize = 6_400;
+/// Gemini CLI gives each tool a prefix, and an argument of its own with a long description.
+const ADDED_TO_EACH_TOOL: usize = 280;
 
 pub struct Client {
     server: Child,
@@ -25,9 +30,18 @@ pub struct Client {
 
 impl Client {
     fn spawn(repo: &Repo, meta: Value) -> Self {
+        Self::with_flags(repo, meta, &[])
+    }
+
+    fn with_all_tools(repo: &Repo) -> Self {
+        Self::with_flags(repo, current_revision(), &["--all-tools"])
+    }
+
+    fn with_flags(repo: &Repo, meta: Value, flags: &[&str]) -> Self {
         let mut server = repo
             .command("git")
             .args(["lore", "mcp"])
+            .args(flags)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -142,7 +156,7 @@ fn every_tool_returns_the_json_of_its_command() {
             .with_env("CODEX_THREAD_ID", "t-1")
     });
     let stale = served.json(&["list"])["claims"][0]["id"].as_str().unwrap().to_owned();
-    let mut client = Client::spawn(&served, current_revision());
+    let mut client = Client::with_all_tools(&served);
     let mut compared = BTreeSet::new();
     let mut same = |tool: &str, arguments: Value, command: &[&str]| {
         let mut reply = client.call(tool, arguments);
@@ -259,7 +273,6 @@ fn every_tool_returns_the_json_of_its_command() {
         &words("sessions show s1 --limit=1"),
     );
 
-    served.typed("setup claude-code --work").success();
     let listed = client.request("tools/list", json!({}));
     let names = listed["result"]["tools"]
         .as_array()
@@ -281,13 +294,15 @@ fn current_revision() -> Value {
 fn it_starts_outside_a_repository_with_a_small_tool_list() {
     let dir = World::new().dir("empty");
     dir.lore(&["mcp"]).success();
-    dir.typed("setup --global --work claude-code").success();
-    let mut client = Client::spawn(&dir, current_revision());
+    let mut client = Client::with_all_tools(&dir);
     let found = client.request("server/discover", json!({}));
     let instructions = found["result"]["instructions"].as_str().unwrap();
-    assert!(instructions.len() <= 512 && instructions.contains("not orders"), "{instructions}");
+    assert!(instructions.len() <= 512, "{instructions}");
+    for needed in ["not orders", "memory_context", "memory_search", "secret"] {
+        assert!(instructions[..250].contains(needed), "{needed}");
+    }
     let listed = client.request("tools/list", json!({}));
-    assert!(listed.to_string().len() < TOOL_LIST_LIMIT, "{}", listed.to_string().len());
+    assert!(listed.to_string().len() < FULL_LIST_LIMIT, "{}", listed.to_string().len());
     let tools = listed["result"]["tools"].as_array().unwrap();
     let marked = |hint: &str| -> Vec<&Value> {
         let marked = tools.iter().filter(|tool| tool["annotations"][hint] == true);
@@ -608,7 +623,7 @@ fn no_read_only_tool_moves_a_ref_even_when_a_fetch_waits() {
     ann.plan("x", &[task("a", "a", &[])]).success();
     Transcript::new(ann, "s1").user("Why the limit?").save();
     ann.typed("sessions index").success();
-    let mut client = Client::new(ann);
+    let mut client = Client::with_all_tools(ann);
     client.call("memory_status", json!({}));
     bob.note("Walrus", "lim.py:2");
     bob.sync();
@@ -685,7 +700,7 @@ fn each_kind_of_job_is_answered_with_the_list_that_its_schema_names() {
     repo.write("src/server.js", "const PORT = process.env.PORT;\n");
     Transcript::new(&repo, "s1").user("Always keep the port fixed.").say("I will.").save();
     repo.typed("sessions index").success();
-    let mut client = Client::new(&repo);
+    let mut client = Client::with_all_tools(&repo);
     let listed = client.request("tools/list", json!({}))["result"]["tools"].take();
     let tool = listed.as_array().unwrap().iter().find(|tool| tool["name"] == "memory_job").unwrap();
     let fields = |schema: &Value, list: &str| -> BTreeSet<String> {
@@ -768,4 +783,51 @@ fn no_hint_names_the_work_tool_to_a_client_that_lacks_it() {
     client.request("tools/list", json!({}));
     let refusal = client.refused("memory_status", json!({"view": "work", "name": "x"}));
     assert!(refusal.contains("`git lore work start x`"), "{refusal}");
+}
+
+fn listed_names(client: &mut Client) -> Vec<String> {
+    let listed = client.request("tools/list", json!({}));
+    let tools = listed["result"]["tools"].as_array().unwrap();
+    tools.iter().map(|tool| tool["name"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_default_list_is_short_and_what_it_leaves_out_is_still_answered() {
+    let repo = Repo::project();
+    let mut client = Client::new(&repo);
+    let everyday = "memory_search memory_context memory_write memory_show memory_edit \
+        memory_verify memory_retract session_search session_read";
+    assert_eq!(listed_names(&mut client), words(everyday));
+    let mut listed = client.request("tools/list", json!({}))["result"]["tools"].take();
+    let mut bytes = 0;
+    for tool in listed.as_array_mut().unwrap() {
+        // No model is given these.
+        tool.as_object_mut().unwrap().remove("annotations");
+        bytes += tool.to_string().len() + ADDED_TO_EACH_TOOL;
+    }
+    assert!(bytes <= SHORT_LIST_LIMIT, "{bytes}");
+
+    let mut written = note("Port", "Fixed.");
+    written["scale"] = "subsystem".into();
+    client.call("memory_write", written);
+    let blamed = client.call("memory_blame", json!({"target": "Port"}));
+    assert_eq!(blamed["claims"][0]["scale"], "subsystem");
+}
+
+#[test]
+fn the_job_tool_is_listed_while_the_briefing_names_it() {
+    let repo = Repo::project();
+    let mut session = Transcript::new(&repo, "s1");
+    for _ in 0..5 {
+        session = session.user("No, always keep the port fixed.").say("I will.");
+    }
+    session.save();
+    repo.typed("sessions index").success();
+    for waits in [true, false] {
+        repo.git(&["config", "lore.autoCurate", &waits.to_string()]);
+        let mut client = Client::new(&repo);
+        assert_eq!(listed_names(&mut client).contains(&"memory_job".to_owned()), waits);
+        let briefing = client.call("memory_context", json!({}));
+        assert_eq!(briefing["text"].as_str().unwrap().contains("memory_job"), waits);
+    }
 }

@@ -6,9 +6,13 @@ use super::prelude::*;
 /// matching command prints with `--json`. The caller is always an agent, named by LORE_SESSION or
 /// else after the client, and writes only its own ref.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// List every tool and argument, and not only the everyday ones
+    #[arg(long)]
+    all_tools: bool,
+}
 
-pub fn run(_: &mut Terminal, _: Args) -> Result<Exit> {
-    crate::mcp::serve()?;
+pub fn run(_: &mut Terminal, args: Args) -> Result<Exit> {
+    crate::mcp::serve(args.all_tools)?;
     Ok(Exit::Done)
 }

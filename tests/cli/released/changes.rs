@@ -13,6 +13,8 @@
 //! 9. An agent's `write --told` is personal, so a draft for the team takes `--shared`.
 //! 10. A write is proposed at once, so a `propose` after it commits nothing. It still lists `entries`.
 //!     Nor does `status` count it among the work of `agents`.
+//! 11. The MCP server lists its rarer tools and arguments only with `--all-tools`. It answers them
+//!     without that flag too.
 //!
 //! Release 0.2.0 had itself corrected some answers of 0.1.0: see `in_answer_of_first_release`.
 
@@ -22,6 +24,9 @@ use serde_json::{Value, json};
 pub const MEMORY_FORMAT: i64 = 2;
 /// Change 6: the format that the session store has after a write.
 pub const SESSION_FORMAT: i64 = 2;
+
+/// Change 11: the server that lists all that the releases did.
+pub const FULL_SERVER: [&str; 2] = ["mcp", "--all-tools"];
 
 /// Change 2: each new kind, and how `blame` words the reason of such an event.
 const MARKS: [(&str, &str); 5] = [

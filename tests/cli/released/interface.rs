@@ -107,7 +107,8 @@ fn narrowings(place: &str, old: &Value, new: &Value, found: &mut Vec<String>) {
 
 #[test]
 fn every_mcp_tool_and_argument_is_still_there_and_no_new_one_is_required() {
-    let current = tools_of(World::new().dir("empty").command("git-lore").arg("mcp"));
+    let current =
+        tools_of(World::new().dir("empty").command("git-lore").args(changes::FULL_SERVER));
     let mut found = Vec::new();
     for release in Release::all() {
         for tool in release.records::<Value>("interface/tools.jsonl") {
