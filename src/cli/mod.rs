@@ -199,7 +199,7 @@ fn in_sandbox(error: Error, tool: Option<&str>) -> Error {
         return error;
     }
     let way_out = match tool {
-        Some(tool) => format!("use the tool {tool}"),
+        Some(tool) => format!("use the tool {tool}, or without it ask the user to run this"),
         None => "ask the user to run it".to_owned(),
     };
     error.with_hint(format!("if a sandbox keeps this shell from writing there, {way_out}"))

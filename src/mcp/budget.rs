@@ -138,11 +138,12 @@ fn shortened(mut whole: Value, room: usize, text_offset: usize) -> Value {
     whole["shortened"] = match object_length(&whole) {
         Some(length) if Some(length) != length_before => {
             let next = text_offset + length;
-            json!({
-                "next_text_offset": next,
-                "hint": format!("for the rest of the object, call memory_blame on this id \
-                    with \"text_offset\": {next}"),
-            })
+            let way = if super::withheld::is_withheld("memory_blame") {
+                "run `git lore blame --json` on this id".to_owned()
+            } else {
+                format!("call memory_blame on this id with \"text_offset\": {next}")
+            };
+            json!({"next_text_offset": next, "hint": format!("for the rest of the object, {way}")})
         }
         _ => {
             json!({"hint": "long texts and lists were cut; this tool's `git lore` command with \

@@ -12,6 +12,7 @@ mod sessions;
 mod startup;
 mod tools;
 mod views;
+mod withheld;
 mod work;
 
 use std::path::PathBuf;
@@ -34,6 +35,7 @@ use crate::harness::job;
 use crate::model::caller::Caller;
 use crate::ops::delivery::identity::{self, Origin, Run};
 use crate::ops::{Scope, sync};
+use crate::support::cancellation;
 use crate::support::process::StartingFolder;
 use crate::support::text::excerpt;
 
@@ -115,7 +117,7 @@ impl ServerHandler for Server {
             return Ok(ListToolsResult::with_all_items(offer::full_list()));
         }
         self.folder.enter_again();
-        let root = if self.run.is_adrift { roots::first(&context).await } else { None };
+        let root = if self.run.is_adrift { roots::ask(&context).await } else { None };
         let origin = origin_of(&context, root);
         let run = self.run.clone();
         let tools = tokio::task::spawn_blocking(move || offer::short_list(&run, &origin)).await;
@@ -132,7 +134,15 @@ impl ServerHandler for Server {
             return Err(unknown_tool(&request.name));
         };
         self.folder.enter_again();
-        let root = if self.run.is_adrift { roots::first(&context).await } else { None };
+        let root = if !self.run.is_adrift {
+            None
+        } else if let Some(answers) = &request.input_responses {
+            roots::answered(answers)
+        } else if let Some(question) = roots::question(&context, &request) {
+            return Ok(question.into());
+        } else {
+            roots::ask(&context).await
+        };
         let origin = origin_of(&context, root);
         let run = self.run.clone();
         let arrival = self.arrival.clone();
@@ -142,6 +152,7 @@ impl ServerHandler for Server {
         }
         let outcome = tokio::task::spawn_blocking(move || {
             let _turn = turn;
+            let _watch = cancellation::Watch::new(move || context.ct.is_cancelled());
             call(tool, request.arguments.unwrap_or_default(), &run, &origin, &arrival)
         });
         let outcome = outcome.await.unwrap_or_else(|panic| {

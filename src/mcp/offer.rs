@@ -2,29 +2,14 @@
 //! it holds what an agent needs every day. A call of the rest is answered all the same.
 
 use std::path::Path;
-use std::sync::Mutex;
 
-use super::tools::{TOOLS, Tool};
+use super::tools::{Listed, TOOLS, Tool};
+use super::withheld;
 use crate::app::{Opening, Startup};
 use crate::model::caller::Caller;
 use crate::ops::delivery::identity::{Origin, Run};
 use crate::ops::jobs::ledger;
 use crate::ops::setup;
-
-/// Where a tool is in the short list.
-#[derive(Clone, Copy)]
-pub enum Listed {
-    /// With these arguments.
-    Always(&'static [&'static str]),
-    /// Where the skills that use it are installed.
-    WithWorkLoop,
-    /// While the briefing asks for it.
-    WhileJobWaits,
-    Never,
-}
-
-/// A server has one client, and the wording of a step takes no arguments.
-static WITHHELD: Mutex<Vec<&str>> = Mutex::new(Vec::new());
 
 pub fn full_list() -> Vec<rmcp::model::Tool> {
     TOOLS.iter().map(|tool| tool.describe(None)).collect()
@@ -41,16 +26,14 @@ pub fn short_list(run: &Run, origin: &Origin) -> Vec<rmcp::model::Tool> {
         _ => None,
     };
     let mut offered = Vec::new();
-    let mut withheld = Vec::new();
+    let mut left_out = Vec::new();
     for tool in &TOOLS {
         match offer(tool) {
             Some(description) => offered.push(description),
-            None => withheld.push(tool.name),
+            None => left_out.push(tool.name),
         }
     }
-    if let Ok(mut known) = WITHHELD.lock() {
-        *known = withheld;
-    }
+    withheld::remember(left_out);
     offered
 }
 
@@ -59,9 +42,4 @@ fn job_waits(run: &Run, origin: &Origin, directory: &Path) -> bool {
         Opening { startup: Startup::Skip, directory: Some(directory), ..Opening::default() };
     let opened = opening.open(|project| Caller::Agent(run.agent(origin, project)));
     opened.is_ok_and(|(memory, _)| ledger::is_waiting_for_agent(&memory))
-}
-
-/// Whether the words start with a tool that the client's list came without. No hint may name one.
-pub fn is_withheld(call: &str) -> bool {
-    WITHHELD.lock().is_ok_and(|names| names.iter().any(|name| call.starts_with(name)))
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::budget::{Page, fit};
-use super::offer::is_withheld;
+use super::withheld::is_withheld;
 use crate::error::{Error, Result};
 use crate::ops::{Change, Notice};
 use crate::step::Step;

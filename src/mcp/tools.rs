@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use super::arguments::Arguments;
 use super::budget::{Offset, Page, TextOffset, fit_from_offset, fits, paged};
-use super::offer::Listed;
 use super::reply::{as_json, changed, say, with_notices};
 use super::schema::{self, Object, schema_of};
 use super::{jobs, sessions, views, work};
@@ -30,6 +29,18 @@ pub struct Tool {
     /// The operation's request, then the arguments that only the server reads.
     parameters: &'static [fn() -> Value],
     pub run: Handler,
+}
+
+/// Where a tool is in the short list.
+#[derive(Clone, Copy)]
+pub enum Listed {
+    /// With these arguments.
+    Always(&'static [&'static str]),
+    /// Where the skills that use it are installed.
+    WithWorkLoop,
+    /// While the briefing asks for it.
+    WhileJobWaits,
+    Never,
 }
 
 /// The most that any call of a tool can do. Its annotations follow from this.

@@ -1,5 +1,6 @@
 //! What any program needs: text, dates, files and processes. Nothing here knows of memory.
 
+pub mod cancellation;
 pub mod dates;
 pub mod files;
 pub mod front_matter;

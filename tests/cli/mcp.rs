@@ -831,3 +831,88 @@ fn the_job_tool_is_listed_while_the_briefing_names_it() {
         assert_eq!(briefing["text"].as_str().unwrap().contains("memory_job"), waits);
     }
 }
+
+#[test]
+fn among_several_roots_the_one_with_memory_is_taken_in_each_spelling_and_revision() {
+    let repo = Repo::project();
+    repo.teach("server port 3000");
+    repo.plain("worktree add -q ../é#b");
+    let bare_of_memory = repo.world.repo("other");
+    let plain = repo.world.dir("docs");
+    let world = repo.dir.parent().unwrap().display();
+    let roots = |uri: &str| {
+        let others =
+            [&plain, &bare_of_memory].map(|other| format!("file://{}", other.dir.display()));
+        json!({"roots": [{"uri": "https://example.com/"}, {"uri": others[0]}, {"uri": others[1]}, {"uri": uri}]})
+    };
+    let spellings = [
+        format!("file://{world}/%C3%A9%23b"),
+        format!("file://{world}/é#b"),
+        format!("file://localhost{world}/%c3%a9%23b/"),
+        format!("file://{world}/project/src/server.js"),
+    ];
+    for revision in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
+        let mut client = Client::spawn(&repo.home(), json!({}));
+        let info = json!({"name": "editor", "version": "1"});
+        client.request(
+            "initialize",
+            json!({"protocolVersion": revision, "capabilities": {"roots": {}}, "clientInfo": info}),
+        );
+        client.send_line(r#"{"jsonrpc": "2.0", "method": "notifications/initialized"}"#);
+        for uri in &spellings {
+            client.send("tools/call", json!({"name": "memory_status"}));
+            let id = client.receive()["id"].take();
+            client
+                .send_line(&json!({"jsonrpc": "2.0", "id": id, "result": roots(uri)}).to_string());
+            assert_eq!(client.receive()["result"]["structuredContent"]["active"], 1, "{uri}");
+        }
+    }
+
+    let mut meta = current_revision();
+    meta["io.modelcontextprotocol/clientCapabilities"] = json!({"roots": {}});
+    let mut client = Client::spawn(&repo.home(), meta);
+    assert!(listed_names(&mut client).contains(&"memory_search".to_owned()));
+    let asked = client.request("tools/call", json!({"name": "memory_status"}))["result"].take();
+    assert_eq!(asked["inputRequests"]["roots"]["method"], "roots/list", "{asked}");
+    let mut again = json!({"name": "memory_status", "requestState": asked["requestState"]});
+    // A client that gives no answer is not asked for ever.
+    assert_eq!(client.request("tools/call", again.clone())["result"]["isError"], true);
+    for uri in &spellings {
+        again["inputResponses"] = json!({"roots": roots(uri)});
+        let reply = client.request("tools/call", again.clone());
+        assert_eq!(reply["result"]["structuredContent"]["active"], 1, "{uri}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_cancelled_call_stops_its_check_with_all_that_it_started_and_runs_no_other() {
+    let repo = Repo::project();
+    // The check's child holds the pipe open for as long as it lives.
+    let checks =
+        ["1", "2"].map(|n| format!("test ! -p pipe || (echo {n} >>ran; sleep 60 >pipe & wait)"));
+    for (check, subject) in checks.iter().zip(["one", "two"]) {
+        repo.lore(&["allow", check]).success();
+        repo.learn(&[subject, "holds", "yes", "--test", check]);
+    }
+    repo.run("mkfifo", &["pipe"], "").success();
+    let mut client = Client::new(&repo);
+    let mut write = note("three", "yes");
+    write["test"] = checks[0].clone().into();
+    for (name, arguments) in [("memory_verify", json!({"run": true})), ("memory_write", write)] {
+        client.send("tools/call", json!({"name": name, "arguments": arguments}));
+        let mut pipe = std::fs::File::open(repo.dir.join("pipe")).unwrap();
+        let started = std::time::Instant::now();
+        let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": client.last_id}});
+        client.send_line(&cancel.to_string());
+        std::io::copy(&mut pipe, &mut std::io::sink()).unwrap();
+        assert!(started.elapsed().as_secs() < 30, "{name}");
+    }
+    assert_eq!(
+        client.call("memory_search", json!({"query": "holds"}))["claims"].as_array().unwrap().len(),
+        2
+    );
+    drop(client);
+    assert_eq!(repo.read("ran").lines().count(), 2);
+    assert_eq!(repo.ask("list --all-agents", "subject"), ["one", "two"]);
+}

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::error::{IoContext, Result};
 use crate::git::Git;
-use crate::support::process;
+use crate::support::{cancellation, process};
 
 pub const ALLOW_KEY: &str = "lore.allow";
 /// In bytes.
@@ -43,8 +43,11 @@ fn run_in(directory: &Path, command: &str, limit: Duration) -> io::Result<Option
     let mut shell = crate::git::shell();
     shell.args(["-c", command]).current_dir(directory);
     shell.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+    require_wanted()?;
     let child = process::spawn_group(&mut shell)?;
-    let how = match process::wait_at_most(child, limit)? {
+    let status = process::wait_unless(child, limit, cancellation::is_requested)?;
+    require_wanted()?;
+    let how = match status {
         Some(status) if status.success() => return Ok(None),
         Some(status) => match status.code() {
             Some(code) => format!("exited with status {code}"),
@@ -53,6 +56,14 @@ fn run_in(directory: &Path, command: &str, limit: Duration) -> io::Result<Option
         None => format!("ran past the limit of {} s (`lore.checkTimeout`)", limit.as_secs()),
     };
     Ok(Some(Failure { how, output: end_of(log)? }))
+}
+
+/// A check that was called off has neither passed nor failed.
+fn require_wanted() -> io::Result<()> {
+    if cancellation::is_requested() {
+        return Err(io::Error::other("the call was cancelled"));
+    }
+    Ok(())
 }
 
 fn end_of(mut log: File) -> io::Result<String> {

@@ -113,6 +113,16 @@ fn moved_to(origin: &Origin, own: &Path) -> Option<PathBuf> {
     other_worktree(own, &last_seen)
 }
 
+/// Of the folders that a client has open, the first that leads to memory, or else to a repository.
+pub fn best_root(roots: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
+    roots.min_by_key(|root| match checkout_of(root).map(project::with_memory) {
+        Some(Some(_)) => 0,
+        None if !project::projects_in(root).is_empty() => 1,
+        Some(None) => 2,
+        None => 3,
+    })
+}
+
 /// In a folder of several projects, says how to choose one.
 pub fn with_way_in(error: Error, directory: &Path) -> Error {
     if checkout_of(directory).is_some() {

@@ -56,7 +56,7 @@ pub fn projects_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A submodule without memory is part of the project around it.
-fn with_memory(top: PathBuf) -> Option<PathBuf> {
+pub fn with_memory(top: PathBuf) -> Option<PathBuf> {
     successors(Some(top), |top| superproject(top)).find(|top| has_memory(top))
 }
 
