@@ -3,14 +3,13 @@
 use serde_json::Value;
 
 use super::payload::{Payload, decoded};
+use super::{command, reports};
 
 const RESPONSE_FIELDS: [&str; 5] =
     ["tool_response", "tool_output", "toolResult", "error", "error_message"];
 const CODE_FIELDS: [&str; 3] = ["exit_code", "exitCode", "exit"];
 /// How harnesses give the code in the text that the model reads.
 const CODE_LINES: [&str; 3] = ["exit code", "process exited with code", "command exited with code"];
-/// How tools start a report of failure. They count only where no exit code is given.
-const FAILURE_STARTS: [&str; 6] = ["error", "fatal", "failed", "traceback", "panic", "npm err"];
 const TELLING_WORDS: [&str; 11] = [
     "error",
     "fail",
@@ -34,11 +33,12 @@ impl Payload {
         for field in RESPONSE_FIELDS {
             collect_output(&decoded(&self.0[field]), field, &mut texts, &mut code);
         }
+        let texts: Vec<String> = texts.iter().map(|text| reports::uncoloured(text)).collect();
         let mut lines: Vec<&str> = Vec::new();
-        for line in texts.iter().flat_map(|text| text.lines()).map(str::trim) {
+        for line in texts.iter().flat_map(|text| text.lines()).map(str::trim_end) {
             let line = line.strip_prefix("Output: ").unwrap_or(line);
             let line = &line[..line.floor_char_boundary(LINE_BYTES)];
-            match code_in(line) {
+            match code_in(line.trim_start()) {
                 Some(given) => code = code.or(Some(given)),
                 None if line.is_empty() => {}
                 None => lines.push(line),
@@ -47,35 +47,39 @@ impl Payload {
         if !self.has_failed(code, &lines) || self.0["is_interrupt"] == true {
             return None;
         }
-        Some(most_telling(lines).join("\n"))
+        Some(most_telling(lines).into_iter().map(str::trim).collect::<Vec<_>>().join("\n"))
     }
 
     fn has_failed(&self, code: Option<i64>, lines: &[&str]) -> bool {
         if self.event().to_lowercase().ends_with("failure") {
             return true;
         }
-        if let Some(code) = code {
-            return code != 0;
+        if code.is_some_and(|code| code != 0) {
+            return true;
         }
-        // A harness that gives the output in fields would give a code there too.
-        let is_bare = self.0["tool_response"].is_string();
-        is_bare && lines.iter().any(|line| starts_failure(line))
+        // A harness that gives the output in fields would give a failure's code there too.
+        let lacks_code = code.is_none() && self.0["tool_response"].is_string();
+        let mut commands = self.commands();
+        if commands.is_empty() {
+            return lacks_code && reports::show_failure(lines);
+        }
+        commands.retain(|command| lacks_code || command.is_status_hidden);
+        if !commands.iter().all(command::is_viewer) {
+            return reports::show_failure(lines);
+        }
+        // A viewer's own complaint starts with its name, and what else it prints is not its own.
+        let is_complaint = |line: &str| {
+            let Some((name, _)) = line.split_once(": ") else { return false };
+            commands.iter().any(|command| command.program == name) && reports::is_of_failure(line)
+        };
+        lines.iter().any(|line| is_complaint(line))
     }
-}
-
-fn starts_failure(line: &str) -> bool {
-    let line = line.to_lowercase();
-    // As in `TypeError: x is undefined`.
-    let names_error = line
-        .split_once(": ")
-        .is_some_and(|(name, _)| name.ends_with("error") && !name.contains([' ', ':']));
-    names_error || FAILURE_STARTS.iter().any(|start| line.starts_with(start))
 }
 
 fn most_telling(mut lines: Vec<&str>) -> Vec<&str> {
     let tells = |line: &&str| {
-        let line = line.to_lowercase();
-        TELLING_WORDS.iter().any(|word| line.contains(word))
+        let lowered = line.to_lowercase();
+        TELLING_WORDS.iter().any(|word| lowered.contains(word)) || reports::is_of_failure(line)
     };
     // A cause may stand on a line without any such word, so a short output is taken whole.
     if lines.len() > MOST_LINES && lines.iter().any(tells) {

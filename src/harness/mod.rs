@@ -1,12 +1,14 @@
 //! Coding agents' harnesses. Each has one file that holds all that is particular to it.
 
 pub mod answer;
+mod command;
 mod description;
 mod edit;
 mod failure;
 pub mod instructions;
 pub mod job;
 pub mod payload;
+mod reports;
 pub mod transcript;
 
 mod claude_code;

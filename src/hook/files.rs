@@ -30,7 +30,7 @@ pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Str
         let has_news = !broken.is_empty() || !unseen.is_empty();
         if room.left == 0 && has_news {
             sections.push(
-                "Other files of this edit are left out; see `git lore verify` and `git \
+                "Other files are left out; see `git lore verify` and `git \
                 lore blame PATH`."
                     .to_owned(),
             );

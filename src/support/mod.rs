@@ -8,6 +8,7 @@ pub mod invisible;
 pub mod lookalike;
 pub mod markdown;
 pub mod process;
+pub mod shell;
 pub mod tags;
 pub mod text;
 pub mod trace;

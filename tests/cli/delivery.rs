@@ -226,3 +226,77 @@ fn a_record_that_cannot_be_kept_costs_no_briefing_and_makes_no_noise() {
         assert_eq!(told(&repo, "claude-code", payload), "");
     }
 }
+
+/// What a new session of Codex, or of Claude Code, is told after this command.
+fn after_command(repo: &Repo, harness: &str, input: Value, output: &str) -> String {
+    let mut payload = tool("PostToolUse", "Bash", input.clone());
+    payload["session_id"] =
+        blake3::hash(format!("{harness}{input}{output}").as_bytes()).to_hex().as_str().into();
+    payload["tool_response"] =
+        if harness == "codex" { json!(output) } else { json!({"stdout": output}) };
+    told(repo, harness, payload)
+}
+
+#[test]
+fn output_shows_a_failure_where_the_code_is_missing_or_hidden() {
+    let repo = project();
+    let failure = "db.c:3:5: error: connection refused in integration tests\n";
+    let passed = "Error: connection refused in integration tests\n3 passed in 0.1s\n";
+    let missing = "cat: integration tests connection refused: No such file or directory\n";
+    for (harness, line, output, fails) in [
+        ("codex", "make check", failure, true),
+        ("codex", "pytest", passed, false),
+        ("codex", "cat old.log", failure, false),
+        ("codex", "cd src && git log | grep error", failure, false),
+        ("codex", "cat gone", missing, true),
+        ("claude-code", "make check 2>&1 | tail -5", failure, true),
+        ("claude-code", "make check || true", failure, true),
+        ("claude-code", "cd src && make check", failure, false),
+        ("claude-code", "grep error old.log | head", failure, false),
+    ] {
+        let text = after_command(&repo, harness, json!({"command": line}), output);
+        assert_eq!(text.contains("Database first"), fails, "{harness}, {line}: {text}");
+    }
+}
+
+#[test]
+fn a_command_that_shows_a_file_brings_its_notes_once() {
+    let repo = Repo::project();
+    repo.learn(&["server", "port", "3000", "--file", "src/server.js:1-1"]);
+    repo.learn(&["No logging", "pattern", "Return errors.", "--file", "src/"]);
+    let brings = |input: Value| {
+        let text = after_command(&repo, "codex", input, "");
+        assert_eq!(text.contains("No logging"), text.contains("server port: 3000"), "{text}");
+        text.contains("2 notes on src/server.js")
+    };
+    for line in [
+        "cat src/server.js",
+        "cd src && sed -n '1,20p' server.js",
+        "bash -lc 'nl -ba \"src/server.js\" | head -n 5'",
+        "tail -n 2 <src/../src/server.js 2>/dev/null",
+        "rg -n -C 2 PORT src/server.js src/server.js",
+        "grep -e PORT src/server.js",
+        "cd src; git --no-pager show HEAD:src/server.js",
+        "git -C src show HEAD:./server.js",
+    ] {
+        assert!(brings(json!({"command": line})), "{line}");
+    }
+    assert!(brings(json!({"cmd": ["bash", "-lc", "less server.js"], "workdir": "src"})));
+    for line in [
+        "ls src/server.js; echo cat src/server.js",
+        "rg PORT src",
+        "grep -A 2 src/server.js README.md",
+        "grep -l PORT src/server.js",
+        "sed -i s/x/x/ src/server.js",
+        "cat src/server.js >copy",
+        "cat <<E\ncat src/server.js\nE",
+    ] {
+        assert!(!brings(json!({"command": line})), "{line}");
+    }
+
+    let read = tool("PostToolUse", "Bash", json!({"command": "cat src/server.js"}));
+    assert!(told(&repo, "claude-code", read.clone()).contains("server port: 3000"));
+    assert_eq!(told(&repo, "claude-code", read), "");
+    let edit = tool("PreToolUse", "Edit", json!({"file_path": "src/server.js"}));
+    assert_eq!(told(&repo, "claude-code", edit), "");
+}

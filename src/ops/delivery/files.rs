@@ -44,7 +44,7 @@ struct Look<'a> {
     at_start: OnceCell<Checker<'a>>,
 }
 
-/// For the files that the tool names, or after a shell command those that have changed.
+/// For the files that the tool names, or those that a shell command has shown or changed.
 pub fn file_news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<FileNews>> {
     let scope = Scope::default();
     // The briefing has told of a personal store that cannot be read.
@@ -53,10 +53,23 @@ pub fn file_news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Ve
     readers.extend(personal.as_ref().and_then(|own| StoreReader::open(own, &scope).ok()));
     let mut look = Look { memory, readers: &readers, call, record, at_start: OnceCell::new() };
     let files = match call.payload.tool() {
-        Tool::Shell => look.changed_files()?,
-        _ => look.named_files()?,
+        Tool::Shell => look.files_of_command()?,
+        tool => {
+            let is_changed = call.payload.moment() == Moment::AfterTool && tool != Tool::Read;
+            let named = look.cited(call.files()?)?.into_iter();
+            named.map(|(path, keys)| Touched { path, keys, is_seen: true, is_changed }).collect()
+        }
     };
-    files.into_iter().map(|(path, keys)| look.news(path, keys)).collect()
+    files.into_iter().map(|file| look.news(file)).collect()
+}
+
+/// A file, and what the tool did with it.
+struct Touched {
+    path: String,
+    keys: Keys,
+    /// The agent has read it or edits it, and so needs all of its notes.
+    is_seen: bool,
+    is_changed: bool,
 }
 
 /// Keys, each with the position of the reader that has it.
@@ -64,11 +77,29 @@ type Keys = BTreeSet<(usize, KeyId)>;
 type Cited = Vec<(String, Keys)>;
 
 impl Look<'_> {
-    fn named_files(&self) -> Result<Cited> {
+    fn files_of_command(&mut self) -> Result<Vec<Touched>> {
+        let mut files = Vec::new();
+        for (path, keys) in self.changed_files()? {
+            files.push(Touched { path, keys, is_seen: false, is_changed: true });
+        }
+        let shown = self.call.payload.files_shown(&self.call.agents_directory()?);
+        for (path, keys) in self.cited(shown)? {
+            match files.iter_mut().find(|file| file.path == path) {
+                Some(file) => {
+                    file.is_seen = true;
+                    file.keys.extend(keys);
+                }
+                None => files.push(Touched { path, keys, is_seen: true, is_changed: false }),
+            }
+        }
+        Ok(files)
+    }
+
+    fn cited(&self, files: Vec<PathBuf>) -> Result<Cited> {
         // Memory has nothing on a file outside the work tree.
         let stored = |file: PathBuf| self.memory.stored_path(file.to_str()?).ok();
         let mut cited = Vec::new();
-        for path in self.call.files()?.into_iter().filter_map(stored) {
+        for path in files.into_iter().filter_map(stored) {
             if path.is_empty() {
                 continue;
             }
@@ -116,9 +147,8 @@ impl Look<'_> {
         Ok(changed.into_iter().take(MOST_FILES).map(|(_, path, keys)| (path, keys)).collect())
     }
 
-    fn news(&mut self, path: String, keys: Keys) -> Result<FileNews> {
-        let payload = &self.call.payload;
-        let is_after_change = payload.moment() == Moment::AfterTool && payload.tool() != Tool::Read;
+    fn news(&mut self, file: Touched) -> Result<FileNews> {
+        let Touched { path, keys, is_seen, is_changed } = file;
         let mut unseen = Vec::new();
         let mut broken = Vec::new();
         let mut met = BTreeSet::new();
@@ -139,7 +169,7 @@ impl Look<'_> {
                 let fails_here =
                     claim.evidence.iter().any(|cited| cited.path == path && !cited.holds);
                 let was_stale = self.record.was_stale(claim.id);
-                let is_broken = is_after_change
+                let is_broken = is_changed
                     && is_stale
                     && fails_here
                     && !was_stale.unwrap_or_else(|| self.was_stale_at_start(&key, standing));
@@ -152,8 +182,8 @@ impl Look<'_> {
                     // The edit of its other file reports it.
                     Some(false) if is_stale && !fails_here => {}
                     Some(_) => self.record.note(claim.id, is_stale),
-                    None if payload.tool() == Tool::Shell => {}
-                    None => unseen.push(claim),
+                    None if is_seen => unseen.push(claim),
+                    None => {}
                 }
             }
         }
