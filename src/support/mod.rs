@@ -1,5 +1,6 @@
 //! What any program needs: text, dates, files and processes. Nothing here knows of memory.
 
+pub mod cancellation;
 pub mod dates;
 pub mod files;
 pub mod front_matter;
@@ -7,6 +8,7 @@ pub mod invisible;
 pub mod lookalike;
 pub mod markdown;
 pub mod process;
+pub mod shell;
 pub mod tags;
 pub mod text;
 pub mod trace;
