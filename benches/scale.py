@@ -105,7 +105,7 @@ def against_server_memory(store: Store, notes: Notes, runs: int) -> None:
             "hook_event_name": "SessionStart",
         }
         # The hook exits 0 even when it fails, so only its text shows that it did the work.
-        if "## Relevant claims" not in store.git(
+        if "## Relevant notes" not in store.git(
             "lore", "hook", "claude-code", stdin=json.dumps(payload)
         ):
             sys.exit("the hook gave no briefing")
