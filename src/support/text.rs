@@ -103,6 +103,9 @@ pub fn is_unprintable(c: char) -> bool {
 
 /// The text with unprintable and hidden characters spelled out. Line feeds and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() && !text.bytes().any(|byte| byte.is_ascii_control()) {
+        return Cow::Borrowed(text);
+    }
     spelled(text, |at, c| is_unprintable(c) && c != '\n' && c != '\t' || is_hidden(text, at, c))
 }
 
@@ -192,7 +195,9 @@ pub fn one_line(text: &str) -> String {
 
 /// The text on one line of at most `limit` characters, with `…` where it was cut.
 pub fn excerpt(text: &str, limit: usize) -> String {
-    let line = one_line(text);
+    // Each word takes a character and a space, so no later one can show.
+    let words = Vec::from_iter(text.split_whitespace().take(limit / 2 + 2));
+    let line = printable(&words.join(" ")).into_owned();
     if line.chars().count() <= limit {
         return line;
     }

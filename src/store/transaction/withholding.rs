@@ -7,6 +7,8 @@ use crate::error::Result;
 use crate::git::{Git, is_hashed_branch};
 use crate::model::{Anchor, Event};
 
+const MOST_BYTES_OF_FILES: usize = 4 << 20;
+
 /// What one transaction has taken out of its events.
 #[derive(Default)]
 pub struct Withholding {
@@ -14,8 +16,9 @@ pub struct Withholding {
     branches: HashMap<String, String>,
     /// By their hash, the cited lines that the code's history cannot give back.
     lines: HashMap<String, String>,
-    /// The path that was last cited, and its committed bytes.
-    last_file: Option<(String, Vec<u8>)>,
+    /// By path, the committed bytes of the files that were lately cited.
+    files: HashMap<String, Vec<u8>>,
+    bytes_of_files: usize,
 }
 
 impl Withholding {
@@ -46,11 +49,15 @@ impl Withholding {
     }
 
     fn are_committed(&mut self, git: &Git, anchor: &Anchor, lines: &str) -> bool {
-        if self.last_file.as_ref().is_none_or(|(path, _)| *path != anchor.path) {
-            let bytes = committed_bytes(git, &anchor.path).unwrap_or_default();
-            self.last_file = Some((anchor.path.clone(), bytes));
+        if self.bytes_of_files > MOST_BYTES_OF_FILES && !self.files.contains_key(&anchor.path) {
+            self.files.clear();
+            self.bytes_of_files = 0;
         }
-        let Some((_, bytes)) = &self.last_file else { return false };
+        let bytes = self.files.entry(anchor.path.clone()).or_insert_with(|| {
+            let bytes = committed_bytes(git, &anchor.path).unwrap_or_default();
+            self.bytes_of_files += bytes.len();
+            bytes
+        });
         memchr::memmem::find(bytes, lines.as_bytes()).is_some()
     }
 
