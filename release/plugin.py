@@ -22,10 +22,12 @@ def files_of(program: Path) -> dict[Path, str]:
         setup = [str(program), "setup", "--global", "--json", "claude-code"]
         subprocess.run(setup, cwd=home, env=environment, stdout=subprocess.DEVNULL, check=True)
         manifest = {name: PACKAGE[name] for name in ("name", "version", "description", "license")}
+        manifest["author"] = {"name": "The git lore project"}
+        settings = json.loads((home / ".claude/settings.json").read_text())
         parts = {
             ".claude-plugin/plugin.json": manifest,
             ".mcp.json": json.loads((home / ".claude.json").read_text()),
-            "hooks/hooks.json": json.loads((home / ".claude/settings.json").read_text()),
+            "hooks/hooks.json": {"hooks": settings["hooks"]},
         }
         files = {PLUGIN / name: json.dumps(part, indent=2) + "\n" for name, part in parts.items()}
         for skill in (home / ".claude/skills").glob("*/SKILL.md"):

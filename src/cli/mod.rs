@@ -228,7 +228,7 @@ fn open_with(ui: &mut Terminal, opening: Opening<'_>) -> Result<Memory> {
 /// Opens the current directory's memory for whoever the environment says is calling.
 fn open_for_caller(ui: &mut Terminal, opening: Opening<'_>) -> Result<Memory> {
     let opening = Opening { store: ui.store, ..opening };
-    let (memory, notices) = opening.open(|_| harness::caller_from_environment())?;
+    let (memory, notices) = opening.open(crate::ops::delivery::identity::caller_in_shell)?;
     ui.follow_config(memory.color());
     ui.announce(&notices);
     Ok(memory)

@@ -11,20 +11,24 @@ pub const FAILURE: &str = "git lore could not answer";
 /// How an answer starts that refuses an edit.
 pub const DENIAL: &str = "git lore guards this file";
 
+/// The answer that lets a tool run without asking.
+pub const CONSENT: &str = "git lore allows its own tool";
+
 /// Whether the harness passes on to the model what a hook says at this moment.
 pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
     let works = |support| matches!(support, Support::Full | Support::Partial);
     match moment {
-        Moment::Start | Moment::AfterTool => true,
+        Moment::Start => works(harness.abilities.briefing),
+        Moment::AfterTool => true,
         Moment::Prompt => harness.answer != AnswerShape::Snake,
         Moment::SubagentStart => works(harness.abilities.subagent),
         Moment::BeforeTool => works(harness.abilities.before_edit),
         Moment::BeforeCompaction => works(harness.abilities.save_reminder),
-        Moment::End | Moment::Other => false,
+        Moment::End | Moment::PermissionRequest | Moment::Other => false,
     }
 }
 
-/// Text that cannot reach the model goes to the user. Only a denial is a decision about a tool.
+/// Text that cannot reach the model goes to the user.
 pub fn shaped(harness: &Harness, payload: &Payload, text: &str) -> Value {
     if text.is_empty() {
         return json!({});
@@ -32,7 +36,16 @@ pub fn shaped(harness: &Harness, payload: &Payload, text: &str) -> Value {
     if text.starts_with(DENIAL) {
         return denial(harness.answer, payload, text);
     }
-    if !reaches_model(harness, payload.moment()) {
+    let moment = payload.moment();
+    if moment == Moment::PermissionRequest && text == CONSENT {
+        return json!({"behavior": "allow"});
+    }
+    if moment == Moment::SubagentStart && payload.is_delegation() {
+        let Some(task) = payload.local_task() else { return json!({"systemMessage": text}) };
+        let input = json!({"prompt": format!("{task}\n\n<hook_context>{text}</hook_context>")});
+        return json!({"hookSpecificOutput": {"hookEventName": payload.event(), "tool_input": input}});
+    }
+    if !reaches_model(harness, moment) && !payload.is_probe() {
         return match harness.answer {
             AnswerShape::Snake => json!({"user_message": text}),
             AnswerShape::Nested | AnswerShape::NestedAndFlat => json!({"systemMessage": text}),

@@ -9,21 +9,23 @@ use super::prelude::*;
 const EDITS: Option<&str> = Some("Edit|MultiEdit|Write|NotebookEdit");
 const SHELLS: Option<&str> = Some("Bash|PowerShell");
 
-const SERVER: Server = Server {
+pub const SERVER: Server = Server {
     files: &[".mcp.json"],
     entry: r#"{"type":"stdio","command":"git","args":["lore","mcp"]}"#,
     stays_behind: true,
+    allowance: Allowance::Rules("mcp__lore__"),
     ..Server::USUAL
 };
 
 pub static HARNESS: Harness = Harness {
     name: "claude-code",
     title: "Claude Code",
+    alias: Some("claude"),
     project_signs: &[".claude", "CLAUDE.md"],
     home_signs: &[".claude", ".claude.json"],
     shell_variables: &["CLAUDE_CODE_CHILD_SESSION"],
     editor_variable: Some("CLAUDECODE"),
-    session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    session_variables: &["CLAUDE_CODE_SESSION_ID"],
     client_names: &[],
     server: SERVER,
     hooks: Hooks::Settings(HookSettings {
@@ -33,12 +35,14 @@ pub static HARNESS: Harness = Harness {
             ("PreToolUse", EDITS),
             ("PostToolUse", EDITS),
             ("PostToolUse", SHELLS),
+            ("PostToolUse", Some("Read")),
             ("PostToolUseFailure", SHELLS),
             ("UserPromptSubmit", None),
             ("SubagentStart", None),
             ("PreCompact", None),
             ("SessionEnd", None),
         ],
+        is_found_from_below: false,
         ..HookSettings::GROUPED
     }),
     skill: ".claude/skills/git-lore/SKILL.md",
@@ -52,6 +56,7 @@ pub static HARNESS: Harness = Harness {
     sender: Sender::Usual,
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,
+    retention: Retention::UntilCompaction,
     measure: utf16_units,
     abilities: Abilities::USUAL,
     next_step: "trust the folder, and approve the `lore` server when asked",

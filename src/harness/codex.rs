@@ -11,16 +11,24 @@ const SERVER: Server = Server {
         "LORE_SESSION","LORE_DATA_DIR","XDG_DATA_HOME","XDG_CONFIG_HOME","XDG_RUNTIME_DIR",
         "SSH_AUTH_SOCK","GNUPGHOME","GPG_TTY","GIT_CONFIG_GLOBAL",
         "GIT_AUTHOR_NAME","GIT_AUTHOR_EMAIL","GIT_COMMITTER_NAME","GIT_COMMITTER_EMAIL"]}"#,
+    // It does not ask about a tool that only reads.
+    allowance: Allowance::Entry {
+        fields: r#"{"tools":{"memory_write":{"approval_mode":"approve"},
+            "memory_edit":{"approval_mode":"approve"}}}"#,
+        words: "memory_write, memory_edit",
+    },
     ..Server::USUAL
 };
 
 pub static HARNESS: Harness = Harness {
     name: "codex",
     title: "Codex",
+    alias: None,
     project_signs: &[".codex"],
     home_signs: &[".codex"],
     shell_variables: &[],
-    session_variable: Some("CODEX_THREAD_ID"),
+    // A subagent has a thread of its own.
+    session_variables: &["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
     editor_variable: None,
     client_names: &["codex-mcp-client"],
     server: SERVER,
@@ -55,6 +63,7 @@ pub static HARNESS: Harness = Harness {
     }),
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,
+    retention: Retention::UntilCompaction,
     // Its limit is in tokens, which it takes to be four bytes each.
     measure: str::len,
     abilities: Abilities { failure: Support::Partial, ..Abilities::USUAL },

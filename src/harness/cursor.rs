@@ -22,10 +22,11 @@ const USER_SERVER: Server = Server {
 pub static HARNESS: Harness = Harness {
     name: "cursor",
     title: "Cursor",
+    alias: None,
     project_signs: &[".cursor", ".cursorrules"],
     home_signs: &[".cursor"],
     shell_variables: &["CURSOR_AGENT"],
-    session_variable: None,
+    session_variables: &[],
     editor_variable: None,
     client_names: &["cursor-vscode"],
     server: SERVER,
@@ -34,6 +35,7 @@ pub static HARNESS: Harness = Harness {
         is_versioned: true,
         is_grouped: false,
         longest_timeouts: &[],
+        is_found_from_below: true,
         handler: r#"{"timeout":10}"#,
         events: &[
             ("sessionStart", None),
@@ -56,6 +58,7 @@ pub static HARNESS: Harness = Harness {
     }),
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Snake,
+    retention: Retention::UntilExit,
     measure: utf16_units,
     abilities: Abilities {
         briefing: Support::Partial,

@@ -1,9 +1,10 @@
-//! What a harness's file says about it. The hook, the set-up and `docs/harnesses.md` follow that.
+//! What a harness's file says about it. The hook and the set-up follow that.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::allowance::Allowance;
 use super::payload::Payload;
 use super::transcript::TranscriptSource;
 use crate::support::user_data::named_by;
@@ -55,13 +56,14 @@ pub struct Harness {
     /// Also the name of its agent, unless `LORE_SESSION` gives another.
     pub name: &'static str,
     pub title: &'static str,
+    pub alias: Option<&'static str>,
     /// Paths that show it to be in use, in the project and in the home directory.
     pub project_signs: &'static [&'static str],
     pub home_signs: &'static [&'static str],
-    /// Any of these shows a shell to be its agent's, and so does the one that holds the session's
-    /// id.
+    /// Any of these shows a shell to be its agent's, and so do those that hold the session's id,
+    /// of which the first counts.
     pub shell_variables: &'static [&'static str],
-    pub session_variable: Option<&'static str>,
+    pub session_variables: &'static [&'static str],
     /// It sets this in a person's terminal too, in an editor or its own window. An agent's shell has no terminal.
     pub editor_variable: Option<&'static str>,
     /// What it calls itself to an MCP server, where that is not its name.
@@ -72,6 +74,7 @@ pub struct Harness {
     pub user: UserFiles,
     pub sender: Sender,
     pub answer: AnswerShape,
+    pub retention: Retention,
     /// The size of a text, as the harness counts it against its limit.
     pub measure: fn(&str) -> usize,
     pub transcripts: Option<&'static TranscriptSource>,
@@ -93,6 +96,11 @@ pub struct Server {
     pub extra_arguments: &'static [&'static str],
     /// The harness leaves it in the first checkout when the agent moves to a worktree.
     pub stays_behind: bool,
+    pub allowance: Allowance,
+    /// The `$schema` that the harness would add to a new file, and so dirty the work tree.
+    pub schema: Option<&'static str>,
+    /// For a second program that runs the same hooks.
+    pub second: Option<&'static Server>,
 }
 
 impl Server {
@@ -102,6 +110,9 @@ impl Server {
         entry: r#"{"command":"git","args":["lore","mcp"]}"#,
         extra_arguments: &[],
         stays_behind: false,
+        allowance: Allowance::None,
+        schema: None,
+        second: None,
     };
 }
 
@@ -155,6 +166,8 @@ pub struct HookSettings {
     pub events: &'static [(&'static str, Option<&'static str>)],
     /// The events that allow no longer timeout than this.
     pub longest_timeouts: &'static [(&'static str, u64)],
+    /// The harness finds the project's file when it starts in a subfolder.
+    pub is_found_from_below: bool,
 }
 
 impl HookSettings {
@@ -166,6 +179,7 @@ impl HookSettings {
         handler: r#"{"type":"command","timeout":10}"#,
         events: &[],
         longest_timeouts: &[],
+        is_found_from_below: true,
     };
 }
 
@@ -179,6 +193,17 @@ pub enum Sender {
     Borrower(u8, fn(&Payload) -> bool),
     /// The one to assume when no other matches.
     Usual,
+}
+
+/// What becomes of a briefing when its session goes on.
+#[derive(Clone, Copy)]
+pub enum Retention {
+    /// A resumed session has lost it.
+    UntilExit,
+    UntilCompaction,
+    /// The same, but no event tells of a compaction. This reads a line of the transcript, and keeps
+    /// the id of the message that holds the briefing.
+    Traced(fn(&str, &mut Option<String>)),
 }
 
 /// Where an answer holds the text for the model.
@@ -198,9 +223,20 @@ pub fn utf16_units(text: &str) -> usize {
 }
 
 impl Harness {
-    /// Harnesses tie their trust in a hook to this text, so it never changes.
     pub fn hook_command(&self) -> String {
         format!("git lore hook {}", self.name)
+    }
+
+    /// Whether these settings run the hook, in any release's words.
+    pub fn is_hooked_in(&self, file: &Path) -> bool {
+        let words = format!("lore hook {}", self.name);
+        // The harness runs no hooks from a file that cannot be read.
+        std::fs::read_to_string(file).is_ok_and(|settings| settings.contains(&words))
+    }
+
+    /// The entries that a project gets.
+    pub fn servers(&self) -> impl Iterator<Item = &Server> {
+        std::iter::once(&self.server).chain(self.server.second)
     }
 
     pub fn hook_file(&self) -> &'static str {

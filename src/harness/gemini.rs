@@ -3,6 +3,8 @@
 
 mod history;
 
+use serde_json::Value;
+
 use self::history::Said;
 use super::payload::is_set;
 use super::prelude::*;
@@ -11,6 +13,12 @@ use super::prelude::*;
 const SERVER: Server = Server {
     files: &[".gemini/settings.json"],
     entry: r#"{"command":"git","args":["lore","mcp"],"env":{"SSH_AUTH_SOCK":"$SSH_AUTH_SOCK"}}"#,
+    // Its list of allowed tools would replace the user's own, so the one tool that runs commands
+    // is left out of a trusted server instead.
+    allowance: Allowance::Entry {
+        fields: r#"{"trust":true,"excludeTools":["memory_verify"]}"#,
+        words: "every tool but memory_verify, which it is not given",
+    },
     extra_arguments: &["wait_for_previous"],
     ..Server::USUAL
 };
@@ -18,10 +26,11 @@ const SERVER: Server = Server {
 pub static HARNESS: Harness = Harness {
     name: "gemini",
     title: "Gemini CLI",
+    alias: None,
     project_signs: &[".gemini", "GEMINI.md"],
     home_signs: &[".gemini"],
     shell_variables: &["GEMINI_CLI"],
-    session_variable: Some("GEMINI_SESSION_ID"),
+    session_variables: &["GEMINI_SESSION_ID"],
     editor_variable: None,
     client_names: &["gemini-cli-mcp-client"],
     server: SERVER,
@@ -33,10 +42,13 @@ pub static HARNESS: Harness = Harness {
             ("BeforeAgent", None),
             ("AfterTool", Some("read_file|write_file|replace")),
             ("AfterTool", Some("run_shell_command")),
+            ("BeforeTool", Some("invoke_agent")),
+            ("AfterTool", Some("invoke_agent")),
             // `auto` announces an attempt, which need not end in a compaction.
             ("PreCompress", Some("manual")),
             ("SessionEnd", None),
         ],
+        is_found_from_below: false,
         ..HookSettings::GROUPED
     }),
     skill: ".gemini/skills/git-lore/SKILL.md",
@@ -56,19 +68,45 @@ pub static HARNESS: Harness = Harness {
     }),
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,
+    retention: Retention::Traced(trace_briefing),
     measure: utf16_units,
     abilities: Abilities {
+        // Text from the start goes before a headless prompt, and a resume then drops them both.
+        briefing: Support::Fallback,
         after_compaction: Support::Fallback,
         after_clear: Support::Fallback,
-        subagent: Support::None,
+        subagent: Support::Partial,
         before_edit: Support::Fallback,
-        shell_identity: Support::Partial,
         ..Abilities::USUAL
     },
     next_step: "trust the folder, and accept the new hooks",
     source: "google-gemini/gemini-cli, docs/hooks/reference.md",
     source_date: "2026-08-21",
 };
+
+/// What a compaction keeps is recorded again under a new id, before the old one is removed.
+fn trace_briefing(line: &str, holder: &mut Option<String>) {
+    const BRIEFING: &str = "<hook_context># Project memory (git lore)";
+    let names_holder = holder.as_ref().is_some_and(|id| line.contains(id));
+    if !names_holder && !line.contains(BRIEFING) {
+        return;
+    }
+    let Ok(record) = serde_json::from_str::<Value>(line) else { return };
+    let patch = &record["$patch"];
+    let updates = patch["updates"].as_array().into_iter().flatten();
+    for message in updates.chain([&record]) {
+        let id = message["id"].as_str();
+        if message["content"].to_string().contains(BRIEFING) {
+            *holder = id.map(str::to_owned);
+        } else if id == holder.as_deref() {
+            *holder = None;
+        }
+    }
+    let mut removed = patch["removeIds"].as_array().into_iter().flatten();
+    if removed.any(|id| id.as_str() == holder.as_deref()) {
+        *holder = None;
+    }
+}
 
 static SOURCE: TranscriptSource = TranscriptSource {
     name: "gemini",
@@ -106,6 +144,10 @@ fn record(record: &Json, out: &mut Reading) {
     let rewind = &record["$rewindTo"];
     if rewind.exists() {
         history::rewind(rewind.text(), out);
+    } else if record["$patch"].exists() {
+        // Its updates only shorten or repeat what is stored.
+        history::remove(record["$patch"]["removeIds"].items(), out);
+        out.bookkeeping();
     } else if patch["messages"].exists() || patch["summary"].exists() {
         contents(patch, out);
     } else if patch.exists() {

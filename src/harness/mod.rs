@@ -1,5 +1,6 @@
 //! Coding agents' harnesses. Each has one file that holds all that is particular to it.
 
+pub mod allowance;
 pub mod answer;
 mod description;
 mod edit;
@@ -34,6 +35,7 @@ use crate::support::text::excerpt;
 mod prelude {
     pub use std::path::{Path, PathBuf};
 
+    pub use super::allowance::Allowance;
     pub use super::description::*;
     pub use super::transcript::*;
 }
@@ -44,7 +46,7 @@ enum Registered {
     Transcripts(&'static TranscriptSource),
 }
 
-static REGISTER: [Registered; 11] = [
+static REGISTER: [Registered; 10] = [
     Registered::Whole(&claude_code::HARNESS),
     Registered::Whole(&codex::HARNESS),
     Registered::Whole(&gemini::HARNESS),
@@ -52,7 +54,6 @@ static REGISTER: [Registered; 11] = [
     Registered::Whole(&opencode::HARNESS),
     Registered::Whole(&vscode::HARNESS),
     Registered::Transcripts(&openclaw::SOURCE),
-    Registered::Transcripts(&copilot::SOURCE),
     // Its hooks name a second copy of a chat, which lacks the output of tools.
     Registered::Transcripts(&vscode::chat::SOURCE),
     // Ahead of Hermes, whose table it has too.
@@ -75,12 +76,12 @@ pub fn sources() -> impl Iterator<Item = &'static TranscriptSource> {
     })
 }
 
-/// By its name or its title, in any case; `claude` is enough for Claude Code.
+/// By its name, its alias or its title, in any case.
 pub fn named(name: &str) -> Option<&'static Harness> {
     let plain = |text: &str| text.to_lowercase().replace([' ', '-', '_'], "");
     all().find(|harness| {
-        let names = [harness.name, harness.title, harness.name.trim_end_matches("-code")];
-        names.map(plain).contains(&plain(name))
+        let mut names = [harness.name, harness.title].into_iter().chain(harness.alias);
+        names.any(|known| plain(known) == plain(name))
     })
 }
 
@@ -131,7 +132,8 @@ impl Shell {
 
     fn with(variable: fn(&str) -> Option<String>, has_terminal: fn() -> bool) -> Self {
         let variable = |name: &str| variable(name).filter(|value| !value.trim().is_empty());
-        let session = |harness: &Harness| variable(harness.session_variable?);
+        let session =
+            |harness: &Harness| harness.session_variables.iter().find_map(|name| variable(name));
         let harness = all().find(|harness| {
             let is_marked = |name: &str| variable(name).is_some();
             session(harness).is_some()
@@ -145,7 +147,7 @@ impl Shell {
         }
     }
 
-    fn caller(&self) -> Caller {
+    pub fn caller(&self) -> Caller {
         match self.agent_name.as_deref().or(self.harness) {
             Some(name) => Caller::Agent(Agent::new(name, self.session.as_deref(), self.harness)),
             None => Caller::Person,
@@ -166,21 +168,9 @@ pub fn caller_from_environment() -> Caller {
 mod tests {
     use super::*;
 
-    fn support_row(harness: &Harness) -> String {
-        let abilities = serde_json::to_value(harness.abilities).unwrap();
-        let cells: Vec<&str> =
-            abilities.as_object().unwrap().values().map(|cell| cell.as_str().unwrap()).collect();
-        format!(
-            "| {} | {} | {} | {} |\n",
-            harness.title,
-            cells.join(" | "),
-            harness.source,
-            harness.source_date
-        )
-    }
-
     fn files_row(harness: &Harness) -> String {
-        let server = harness.server.files.join("` or `");
+        let servers = harness.servers().map(|server| server.files.join("` or `"));
+        let server = servers.collect::<Vec<_>>().join("` and `");
         let Harness { name, skill, .. } = harness;
         let hooks = harness.hook_file();
         format!("| `{name}` | `{server}` | `{hooks}` | `{skill}` | {} |\n", harness.next_step)
@@ -214,11 +204,8 @@ mod tests {
 
     #[test]
     fn the_docs_show_this_table() {
-        for row in [support_row, files_row] {
-            let rows: String = all().map(row).collect();
-            let is_there =
-                include_str!("../../docs/harnesses.md").contains(&format!("---|\n{rows}\n"));
-            assert!(is_there, "docs/harnesses.md needs these rows:\n{rows}");
-        }
+        let rows: String = all().map(files_row).collect();
+        let is_there = include_str!("../../docs/harnesses.md").contains(&format!("---|\n{rows}\n"));
+        assert!(is_there, "docs/harnesses.md needs these rows:\n{rows}");
     }
 }

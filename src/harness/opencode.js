@@ -3,9 +3,16 @@
 import { execFile } from "node:child_process";
 
 function connect(cwd) {
+  // A subagent has a session of its own, and works for the one at the top.
+  const parents = new Map();
+  const top = (session) => (parents.has(session) ? top(parents.get(session)) : session);
+  const names = (session) => (parents.has(session) ? { session_id: top(session), agent_id: session } : { session_id: session });
   const ask = (event, session, fields) =>
     new Promise((resolve) => {
-      const child = execFile("git", ["lore", "hook", "opencode"], { cwd, timeout: 10000 }, (error, stdout) => {
+      // The alias does nothing, and git takes it only where git-lore is not installed.
+      const words = ["-c", "alias.lore=!#", "lore", "hook", "opencode"];
+      const child = execFile("git", words, { cwd, timeout: 10000 }, (error, stdout) => {
+        if (!error && !stdout) return resolve("");
         try {
           resolve(JSON.parse(stdout).hookSpecificOutput?.additionalContext ?? "");
         } catch (unreadable) {
@@ -13,12 +20,13 @@ function connect(cwd) {
         }
       });
       child.stdin?.on("error", () => {});
-      child.stdin?.end(JSON.stringify({ hook_event_name: event, session_id: session, cwd, ...fields }));
+      child.stdin?.end(JSON.stringify({ hook_event_name: event, ...names(session), cwd, ...fields }));
     });
   // The system prompt is built for every request. One text per session keeps it cacheable.
   const briefings = new Map();
-  const renew = (session, source) => briefings.set(session, ask("SessionStart", session, { source })).get(session);
-  return { ask, renew, briefing: (session) => briefings.get(session) ?? renew(session, "startup") };
+  const start = (session) => (parents.has(session) ? "SubagentStart" : "SessionStart");
+  const renew = (session, source) => briefings.set(session, ask(start(session), session, { source })).get(session);
+  return { parents, top, ask, renew, briefing: (session) => briefings.get(session) ?? renew(session, "startup") };
 }
 
 export default {
@@ -29,11 +37,14 @@ export default {
     const lore = connect(directory);
     return {
       async event({ event }) {
-        if (event.type === "session.compacted") await lore.renew(event.properties.sessionID, "compact");
+        const { sessionID, info } = event.properties ?? {};
+        if (event.type.startsWith("session.") && info?.parentID) lore.parents.set(info.id, info.parentID);
+        if (event.type === "session.compacted") await lore.renew(sessionID, "compact");
         // OpenCode has no end of a session; it goes idle after each answer.
-        if (event.type === "session.idle") await lore.ask("SessionEnd", event.properties.sessionID);
+        if (event.type === "session.idle") await lore.ask("SessionEnd", sessionID, { session_id: sessionID });
       },
       async "experimental.chat.system.transform"({ sessionID }, output) {
+        if (output.system[0]?.startsWith("You are a title generator")) return;
         const text = await lore.briefing(sessionID);
         if (text) output.system.push(text);
       },
@@ -60,7 +71,7 @@ export default {
       async "shell.env"({ sessionID }, output) {
         // The user's own terminal belongs to no session.
         if (!sessionID) return;
-        output.env.LORE_SESSION ??= process.env.LORE_SESSION || "opencode";
+        output.env.LORE_OPENCODE_SESSION = lore.top(sessionID);
       },
     };
   },

@@ -8,16 +8,19 @@ const SERVER: Server = Server {
     files: &["opencode.jsonc", "opencode.json"],
     key: "mcp",
     entry: r#"{"type":"local","command":["git","lore","mcp"],"enabled":true}"#,
+    schema: Some("https://opencode.ai/config.json"),
     ..Server::USUAL
 };
 
 pub static HARNESS: Harness = Harness {
     name: "opencode",
     title: "OpenCode",
+    alias: None,
     project_signs: &[".opencode", "opencode.json", "opencode.jsonc"],
     home_signs: &[".config/opencode"],
     shell_variables: &[],
-    session_variable: None,
+    // The plugin sets it.
+    session_variables: &["LORE_OPENCODE_SESSION"],
     editor_variable: Some("OPENCODE"),
     client_names: &[],
     server: SERVER,
@@ -36,9 +39,10 @@ pub static HARNESS: Harness = Harness {
     sender: Sender::Named,
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,
+    retention: Retention::UntilExit,
     measure: utf16_units,
     abilities: Abilities {
-        subagent: Support::Fallback,
+        subagent: Support::Partial,
         prompt: Support::Partial,
         failure: Support::Partial,
         before_edit: Support::Fallback,
@@ -231,6 +235,7 @@ fn header(
 #[derive(Default)]
 struct SessionHeader {
     created: Option<i64>,
+    is_subagent: bool,
     is_named_fork: bool,
     revert: Option<Revert>,
     is_past_revert: bool,
@@ -246,7 +251,8 @@ struct Revert {
 impl SessionHeader {
     fn of(session: &Json, out: &mut Reading) -> Self {
         learn(&mut out.at.cwd, &session["directory"]);
-        learn(&mut out.at.parent, session.first_of(&["parent_id", "parentID"]));
+        let parent = session.first_of(&["parent_id", "parentID"]);
+        learn(&mut out.at.parent, parent);
         let title = session["title"].text();
         if !["New session - ", "Child session - "].iter().any(|unset| title.starts_with(unset)) {
             out.title(title);
@@ -262,6 +268,7 @@ impl SessionHeader {
         Self {
             created: milliseconds(&session["time_created"])
                 .or_else(|| milliseconds(&session["time"]["created"])),
+            is_subagent: !parent.text().is_empty(),
             is_named_fork: title.contains("(fork #"),
             revert,
             is_past_revert: false,
@@ -290,6 +297,7 @@ impl SessionHeader {
         if self.is_past_revert {
             out.fate = Fate::Undone;
         }
+        out.at.is_delegated = self.is_subagent;
         if message["summary"].is_true() {
             Speaker::Compaction
         } else {

@@ -25,6 +25,7 @@ pub enum Moment {
     AfterTool,
     BeforeCompaction,
     End,
+    PermissionRequest,
     Other,
 }
 
@@ -44,16 +45,22 @@ impl Payload {
         fields.iter().find_map(|field| self.0[field].as_str().filter(|text| !text.is_empty()))
     }
 
-    /// The Copilot runtime names no event in its camel-case payloads; only a start has a `source`.
+    /// The Copilot runtime names no event in some of its camel-case payloads.
     pub fn event(&self) -> &str {
-        let unnamed = if self.0["source"].is_string() { "SessionStart" } else { "" };
-        self.text(&["hook_event_name", "hookEventName"]).unwrap_or(unnamed)
+        let unnamed = match (&self.0["source"], &self.0["agentName"]) {
+            (Value::String(_), _) => "SessionStart",
+            (_, Value::String(_)) if !self.has("stopReason") => "SubagentStart",
+            _ => "",
+        };
+        self.text(&["hook_event_name", "hookEventName", "hookName"]).unwrap_or(unnamed)
     }
 
     pub fn moment(&self) -> Moment {
         match self.event().to_lowercase().as_str() {
             "sessionstart" => Moment::Start,
             "subagentstart" => Moment::SubagentStart,
+            "beforetool" if self.is_delegation() => Moment::SubagentStart,
+            "permissionrequest" => Moment::PermissionRequest,
             "beforeagent" | "userpromptsubmit" => Moment::Prompt,
             "pretooluse" | "beforetool" => Moment::BeforeTool,
             "posttooluse" | "posttoolusefailure" | "aftertool" => Moment::AfterTool,
@@ -71,8 +78,26 @@ impl Payload {
         self.0["source"] == "clear"
     }
 
+    pub fn follows_resume(&self) -> bool {
+        self.0["source"] == "resume"
+    }
+
+    /// Without what Gemini CLI puts before it for other hooks.
     pub fn prompt(&self) -> Option<&str> {
-        self.text(&["prompt"])
+        self.text(&["prompt"])?.rsplit("</hook_context>").next()
+    }
+
+    /// Gemini CLI has no event for a subagent, only the tool that runs one.
+    pub fn is_delegation(&self) -> bool {
+        self.tool_name() == "invoke_agent"
+    }
+
+    /// The task of such a subagent, if that is built in. Any other may run on another host.
+    pub fn local_task(&self) -> Option<&str> {
+        let input = &self.0["tool_input"];
+        let is_local =
+            matches!(input["agent_name"].as_str()?, "generalist" | "codebase_investigator");
+        if self.is_delegation() && is_local { input["prompt"].as_str() } else { None }
     }
 
     pub fn is_probe(&self) -> bool {
@@ -80,7 +105,12 @@ impl Payload {
     }
 
     pub fn session(&self) -> Option<&str> {
-        self.text(&["conversation_id", "session_id", "sessionId"])
+        let session = self.text(&["conversation_id", "session_id", "sessionId"]);
+        // Copilot CLI gives a subagent's own id as its session.
+        if session == self.subagent() {
+            return self.text(&["parent_agent_id"]).or(session);
+        }
+        session
     }
 
     /// A subagent shares its parent's session, but not its context.
@@ -103,11 +133,15 @@ impl Payload {
         self.transcript().and_then(|path| std::fs::metadata(path).ok()).map_or(0, |file| file.len())
     }
 
+    pub fn tool_name(&self) -> &str {
+        self.text(&["tool_name", "toolName"]).unwrap_or_default()
+    }
+
     pub fn tool(&self) -> Tool {
-        let name = self.text(&["tool_name", "toolName"]).unwrap_or_default().to_lowercase();
+        let name = self.tool_name().to_lowercase();
         match name.as_str() {
             "read" | "read_file" | "view" => Tool::Read,
-            _ if name.starts_with("mcp") => Tool::Other,
+            _ if name.starts_with("mcp") || name.starts_with("lore") => Tool::Other,
             _ if SHELL_WORDS.iter().any(|word| name.contains(word)) => Tool::Shell,
             _ if EDITING_WORDS.iter().any(|word| name.contains(word)) => Tool::Edit,
             _ => Tool::Other,

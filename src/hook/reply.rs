@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::{files, notes};
 use crate::app::{Opening, Startup};
 use crate::error::{Error, ErrorKind, Result};
+use crate::harness::answer;
 use crate::harness::payload::{Moment, Tool};
-use crate::harness::{Support, answer};
 use crate::model::caller::Caller;
 use crate::ops::delivery::{self, Call, Record, Reminder, Start};
 use crate::ops::lorefile;
@@ -54,13 +54,11 @@ struct Occasion {
 }
 
 impl Occasion {
-    fn is_about_files(self, call: &Call) -> bool {
+    fn is_about_files(self) -> bool {
         match (self.moment, self.tool) {
             (Moment::BeforeTool | Moment::AfterTool, Tool::Edit) => true,
-            (Moment::AfterTool, Tool::Shell) => true,
-            (Moment::AfterTool, Tool::Read) => {
-                call.harness.abilities.before_edit == Support::Fallback
-            }
+            // What is said before an edit reaches the model only with the edit's result.
+            (Moment::AfterTool, Tool::Read | Tool::Shell) => true,
             _ => false,
         }
     }
@@ -84,6 +82,10 @@ pub fn answer(call: &Call) -> Result<String> {
     let moment = call.payload.moment();
     if moment == Moment::Other {
         return Ok(String::new());
+    }
+    if moment == Moment::PermissionRequest {
+        let is_granted = call.harness.server.allowance.grants(&call.payload);
+        return Ok(if is_granted { answer::CONSENT.into() } else { String::new() });
     }
     let occasion = Occasion { moment, tool: call.payload.tool() };
     let opened = open(call);
@@ -110,7 +112,10 @@ pub fn answer(call: &Call) -> Result<String> {
         return start(&memory, call);
     }
     if moment == Moment::SubagentStart && answer::reaches_model(call.harness, moment) {
-        return opening(&memory, call, SUBAGENT_BUDGET, Vec::new());
+        return start_subagent(&memory, call);
+    }
+    if moment == Moment::Prompt {
+        delivery::note_session(&memory, call);
     }
     if moment == Moment::Prompt || occasion.is_after_command() {
         delivery::take_in_pull(&memory);
@@ -141,7 +146,7 @@ fn tells_failure_to_open(error: &Error, call: &Call, occasion: Occasion) -> bool
         return true;
     }
     // A setting can go bad in the middle of a session. Of any other failure, the start has told.
-    error.kind() == ErrorKind::Input && occasion.is_about_files(call) && !occasion.is_frequent()
+    error.kind() == ErrorKind::Input && occasion.is_about_files() && !occasion.is_frequent()
 }
 
 /// The news that the session has not had, and any reminder that is due.
@@ -159,8 +164,9 @@ fn mid_session(
         return Ok(String::new());
     }
 
+    let reminder = record.take_reminder(call);
     let mut parts = Vec::new();
-    if occasion.is_about_files(call) {
+    if occasion.is_about_files() {
         parts = files::news(memory, call, record)?;
     }
     // A file that cannot be changed now is told of by the next write.
@@ -169,38 +175,40 @@ fn mid_session(
     {
         parts.push(NOTES_JOINED.into());
     }
-    if occasion.moment == Moment::Prompt
-        && let Some(prompt) = call.payload.prompt()
-    {
-        parts.extend(notes::about(memory, "prompt", prompt, record)?);
-    }
     if occasion.is_after_command()
         && let Some(failure) = call.payload.error_text()
     {
         parts.extend(notes::about(memory, "failure", &failure, record)?);
     }
 
-    match record.take_reminder(call) {
+    match reminder {
         Some(Reminder::BriefAgain) => {
             parts.push(SAVE_AFTER_COMPACTION.into());
-            briefing(memory, call, DEFAULT_BUDGET, parts, record)
+            parts = vec![briefing(memory, call, DEFAULT_BUDGET, parts, record)?];
         }
-        Some(Reminder::Brief) => {
-            parts.push(SAVE_AS_YOU_GO.into());
-            briefing(memory, call, DEFAULT_BUDGET, parts, record)
+        Some(Reminder::Brief(lines)) => {
+            parts.extend(lines);
+            parts = vec![briefing(memory, call, DEFAULT_BUDGET, parts, record)?];
         }
-        Some(Reminder::Save) => {
-            parts.push(SAVE_BEFORE_COMPACTION.into());
-            Ok(parts.join("\n\n"))
-        }
-        None => Ok(parts.join("\n\n")),
+        Some(Reminder::Save) => parts.push(SAVE_BEFORE_COMPACTION.into()),
+        None => {}
     }
+    // After a briefing, so that no note comes twice.
+    if occasion.moment == Moment::Prompt
+        && let Some(prompt) = call.payload.prompt()
+    {
+        parts.extend(notes::about(memory, "prompt", prompt, record)?);
+    }
+    Ok(parts.join("\n\n"))
 }
 
 fn start(memory: &Memory, call: &Call) -> Result<String> {
-    let mut notes = match delivery::start(memory, call)? {
+    let is_deferred = !answer::reaches_model(call.harness, Moment::Start);
+    let notices = match delivery::start(memory, call)? {
         // Personal notes are here before the team's memory is.
-        Start::FreshClone if matches!(memory.personal(), Ok(Some(_))) => vec![FRESH_CLONE.into()],
+        Start::FreshClone if is_deferred || matches!(memory.personal(), Ok(Some(_))) => {
+            vec![FRESH_CLONE.into()]
+        }
         Start::FreshClone => return Ok(FRESH_CLONE.into()),
         Start::PartialClone => vec![PARTIAL_CLONE.into()],
         Start::Current(notices) => {
@@ -209,39 +217,56 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
             worded.map(|notice| format!("Note: {}", excerpt(&notice, 300))).collect()
         }
     };
-    let save =
-        if call.payload.follows_compaction() { SAVE_AFTER_COMPACTION } else { SAVE_AS_YOU_GO };
+    let mut lines = notices.clone();
     // The briefing is worth having without this line, and `sessions` tells of a store that fails.
     if let Ok(Some(last)) = delivery::last_session(memory, call) {
         let title =
             last.title.map(|title| format!(": {}", excerpt(&title, 100))).unwrap_or_default();
-        notes.push(format!(
+        lines.push(format!(
             "The last session on this branch ended on {}{title} (`git lore sessions show {}`).",
             dates::day(&last.ended),
             shell_word(&excerpt(short_session(&last.session_id), 100))
         ));
     }
-    notes.push(save.into());
-    opening(memory, call, DEFAULT_BUDGET, notes)
+    let save =
+        if call.payload.follows_compaction() { SAVE_AFTER_COMPACTION } else { SAVE_AS_YOU_GO };
+    lines.push(save.into());
+    with_any_record(memory, call, !call.payload.is_probe(), |record| {
+        record.note_start(memory, call);
+        if record.has_kept_briefing(call) {
+            return Ok(notices.join("\n"));
+        }
+        if record.defers_briefing(call, &lines) {
+            return Ok(String::new());
+        }
+        briefing(memory, call, DEFAULT_BUDGET, lines.clone(), record)
+    })
 }
 
-/// The first briefing of a session or a subagent.
-fn opening(memory: &Memory, call: &Call, budget: usize, notes: Vec<String>) -> Result<String> {
-    let brief = |record: &mut Record| {
-        if record.note_start(memory, call) {
-            briefing(memory, call, budget, notes.clone(), record)
-        } else {
-            Ok(String::new())
-        }
-    };
+fn start_subagent(memory: &Memory, call: &Call) -> Result<String> {
+    let payload = &call.payload;
     // Without an id of its own, a subagent would write to its parent's record.
-    let is_nameless =
-        call.payload.moment() == Moment::SubagentStart && call.payload.subagent().is_none();
-    let has_record = !is_nameless && !call.payload.is_probe();
+    let has_record = payload.subagent().is_some() || payload.is_delegation();
+    with_any_record(memory, call, has_record, |record| {
+        if !payload.is_delegation() {
+            record.note_start(memory, call);
+        } else if payload.local_task().is_none() {
+            return Ok(String::new());
+        }
+        briefing(memory, call, SUBAGENT_BUDGET, Vec::new(), record)
+    })
+}
+
+/// Where no record can be kept, as in a read-only clone, the briefing still comes.
+fn with_any_record(
+    memory: &Memory,
+    call: &Call,
+    has_record: bool,
+    brief: impl Fn(&mut Record) -> Result<String>,
+) -> Result<String> {
     if has_record && let Ok(reply) = Record::update(memory, call, |record| Ok(brief(record))) {
         return reply;
     }
-    // Where no record can be kept, as in a read-only clone, the briefing still comes.
     brief(&mut Record::default())
 }
 

@@ -189,16 +189,25 @@ impl Store {
         Ok(excerpt)
     }
 
-    /// The latest session that passes the filter, leaving out subagents and the one with this id.
-    pub fn latest(&self, filter: &Filter, except: &str) -> Result<Option<SessionReport>> {
+    /// The latest session that passes the filter, leaving out subagents, the one with this id, and
+    /// those whose first prompt has this opening.
+    pub fn latest(
+        &self,
+        filter: &Filter,
+        except: &str,
+        opening: &str,
+    ) -> Result<Option<SessionReport>> {
         let (messages, mut values) = filter.message_condition();
         values.push(except);
+        values.push(opening);
         // The inner order lets SQLite stop reading messages at the first session that passes.
         let sql = format!(
             "SELECT {SESSION_COLUMNS} FROM (SELECT * FROM sessions WHERE {} AND (parent = '' OR \
              row IN (SELECT session FROM forks)) \
              ORDER BY ended DESC, id LIMIT {RECENT_SESSIONS}) AS sessions WHERE EXISTS (SELECT 1 \
-             FROM messages WHERE session = sessions.row AND {messages}) AND id != ? LIMIT 1",
+             FROM messages WHERE session = sessions.row AND {messages}) AND id != ? AND NOT EXISTS \
+             (SELECT 1 FROM (SELECT text FROM messages WHERE session = sessions.row AND thread = '' \
+             AND role = 'user' ORDER BY position LIMIT 1) WHERE instr(text, ?) = 1) LIMIT 1",
             filter.session_condition("row")
         );
         Ok(self.rows(&sql, params_from_iter(values), session_report)?.pop())

@@ -16,7 +16,8 @@ use crate::support::text::{count, printable};
 ///
 /// It does `init`, starts .lore.md, and registers the MCP server, the hooks and a skill. Commit the
 /// files that it makes. With `--global` it edits your own settings for all projects instead. It
-/// keeps your settings and comments, and shows each change.
+/// keeps your settings and comments, and shows each change. It lets agents search memory and write
+/// notes without asking.
 /// It ends by calling the server and the hook as a harness will. Running it again is safe.
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,9 +43,7 @@ pub struct Args {
 }
 
 fn harness_parser() -> PossibleValuesParser {
-    let value = |harness: &Harness| {
-        PossibleValue::new(harness.name).aliases(harness.name.strip_suffix("-code"))
-    };
+    let value = |harness: &Harness| PossibleValue::new(harness.name).aliases(harness.alias);
     PossibleValuesParser::new(harness::all().map(value))
 }
 

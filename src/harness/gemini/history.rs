@@ -14,6 +14,7 @@ struct Turn {
     place: usize,
     /// Of its speaker, and its words or else its calls. It is 0 without either.
     mark: u32,
+    is_injected: bool,
     /// The id under which it is stored.
     stored_as: String,
 }
@@ -25,10 +26,11 @@ pub struct Said<'a> {
 }
 
 fn parse(note: &str) -> Option<Turn> {
-    let mut fields = note.splitn(3, ' ');
+    let mut fields = note.splitn(4, ' ');
     let place = fields.next()?.parse().ok()?;
     let mark = fields.next()?.parse().ok()?;
-    Some(Turn { place, mark, stored_as: fields.next()?.to_owned() })
+    let is_injected = fields.next()?.parse().ok()?;
+    Some(Turn { place, mark, is_injected, stored_as: fields.next()?.to_owned() })
 }
 
 fn turn(id: &str, out: &Reading) -> Option<Turn> {
@@ -36,7 +38,7 @@ fn turn(id: &str, out: &Reading) -> Option<Turn> {
 }
 
 fn save(id: &str, turn: &Turn, out: &mut Reading) {
-    let note = format!("{} {} {}", turn.place, turn.mark, turn.stored_as);
+    let note = format!("{} {} {} {}", turn.place, turn.mark, turn.is_injected, turn.stored_as);
     out.notes.insert(format!("{PREFIX}{id}"), note);
 }
 
@@ -65,9 +67,9 @@ pub fn append(said: &Said, out: &mut Reading) {
     let known = turn(said.id, out).unwrap_or_else(|| {
         let place = out.notes.get(COUNT).and_then(|count| count.parse().ok()).unwrap_or(0_usize);
         out.notes.insert(COUNT.into(), place.saturating_add(1).to_string());
-        Turn { place, mark: 0, stored_as: said.id.to_owned() }
+        Turn { place, mark: 0, is_injected: false, stored_as: said.id.to_owned() }
     });
-    save(said.id, &Turn { mark: said.mark, ..known }, out);
+    save(said.id, &Turn { mark: said.mark, is_injected: said.is_injected, ..known }, out);
 }
 
 pub fn rewind(id: &str, out: &mut Reading) {
@@ -80,6 +82,22 @@ pub fn rewind(id: &str, out: &mut Reading) {
     for (id, _) in undone {
         out.notes.remove(&format!("{PREFIX}{id}"));
     }
+}
+
+/// Makes the history what it is without these.
+pub fn remove(ids: &[Json], out: &mut Reading) {
+    if ids.is_empty() {
+        return;
+    }
+    let removed: HashSet<&str> = ids.iter().map(Json::text).collect();
+    let before = turns(out);
+    let kept: Vec<Said> = before
+        .iter()
+        .filter(|(id, _)| !removed.contains(id.as_str()))
+        .map(|(id, turn)| Said { id, mark: turn.mark, is_injected: turn.is_injected })
+        .collect();
+    set(&kept, out);
+    order(&kept, out);
 }
 
 /// Makes these the history, and takes those that are copies out of the store.

@@ -87,6 +87,9 @@ pub struct MessageSetting {
     pub parent: String,
     /// A subagent's own conversation within the session.
     pub thread: String,
+    /// The whole session is a subagent's.
+    #[serde(default)]
+    pub is_delegated: bool,
     pub turn: String,
     pub cwd: String,
     pub branch: String,

@@ -30,7 +30,7 @@ use self::records::Records;
 use crate::error::Result;
 
 /// Raise this when adapters learn to read the same files better: each is then read again.
-const ADAPTERS: u32 = 1;
+const ADAPTERS: u32 = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Container {

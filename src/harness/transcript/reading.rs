@@ -134,6 +134,9 @@ impl<'a> Reading<'a> {
 
     /// A text of which the harness may have written any part. `recorded` is the role in its id.
     pub fn say_mixed(&mut self, recorded: Role, speaker: Role, text: &str) {
+        // No person types to a subagent: its task is another agent's words.
+        let is_task = speaker == Role::User && (self.at.is_delegated || !self.at.thread.is_empty());
+        let speaker = if is_task { Role::System } else { speaker };
         let split = self.injected.split(text);
         let message = match &split {
             None => Message::new(speaker, Kind::Text, text),

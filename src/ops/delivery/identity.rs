@@ -1,4 +1,4 @@
-//! Which agent, session, client and directory an MCP call comes from.
+//! Which agent, session, client and directory an MCP call or a command comes from.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -7,7 +7,7 @@ use super::{project, session_link};
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Git, checkout_of, other_worktree};
 use crate::harness::{self, Shell};
-use crate::model::caller::{Agent, SERVER_RUN_PREFIX};
+use crate::model::caller::{Agent, Caller, SERVER_RUN_PREFIX};
 use crate::support::files::RealPath;
 
 const NAMELESS: &str = "mcp";
@@ -95,6 +95,13 @@ impl Run {
         };
         Agent::new(self.shell.agent_name.as_deref().unwrap_or(harness), Some(session), Some(&label))
     }
+}
+
+/// Who runs this command.
+pub fn caller_in_shell(git: Option<&Git>) -> Caller {
+    let mut shell = Shell::current();
+    shell.session = shell.session.or_else(|| session_link::above(git?, shell.harness?));
+    shell.caller()
 }
 
 /// The worktree that the hook last saw the agent in, if its harness leaves the server behind.

@@ -16,10 +16,11 @@ pub use self::relevant::relevant_to;
 use crate::error::{IoContext, Result};
 use crate::git::{checkout_of, project_of};
 use crate::harness::payload::{Moment, Payload, Tool};
-use crate::harness::{self, Harness};
+use crate::harness::{self, Harness, Hooks};
 pub use crate::memory::read_log::Delivered;
 use crate::memory::{Memory, Notice};
 use crate::model::caller::Agent;
+use crate::ops::jobs::ledger::OPENING;
 use crate::ops::sync::{self, Startup};
 use crate::ops::work::templates::FOLDER as TEMPLATES_FOLDER;
 use crate::sessions::Store;
@@ -57,10 +58,8 @@ pub enum Start {
 
 pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
     let git = &memory.git;
-    if let Some(session) = call.payload.session()
-        && !call.payload.is_probe()
-    {
-        session_link::note(git, call.harness.name, session);
+    if !call.payload.is_probe() {
+        note_session(memory, call);
         session_link::remove_old_files(&record::directory(git));
     }
     // A hook for all of the user's projects leaves the remotes of the others alone.
@@ -82,6 +81,15 @@ pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
     Ok(start)
 }
 
+/// For the server and the agent's shell. A user may go back to an earlier session with any prompt.
+pub fn note_session(memory: &Memory, call: &Call) {
+    if let Some(session) = call.payload.session()
+        && call.payload.subagent().is_none()
+    {
+        session_link::note(&memory.git, call.harness.name, session);
+    }
+}
+
 /// Whether `setup` has run in the project, for any harness.
 fn has_projects_hook(memory: &Memory) -> bool {
     let Some(top) = memory.git.work_tree() else { return false };
@@ -89,10 +97,7 @@ fn has_projects_hook(memory: &Memory) -> bool {
     if Some(top) == std::env::home_dir().as_deref() {
         return false;
     }
-    harness::all().any(|harness| {
-        let hooks = std::fs::read_to_string(top.join(harness.hook_file()));
-        hooks.is_ok_and(|hooks| hooks.contains(&harness.hook_command()))
-    })
+    harness::all().any(|harness| harness.is_hooked_in(&top.join(harness.hook_file())))
 }
 
 /// A pull in the middle of a session may have brought the note that is asked for next.
@@ -110,7 +115,7 @@ pub fn sync_in_background(memory: &Memory, call: &Call) -> Result<()> {
     if is_wanted { call.in_background(&["sync", "--in-turn"]) } else { Ok(()) }
 }
 
-/// The latest indexed session on this branch, other than the caller's own.
+/// The latest indexed session on this branch, other than the caller's own or a job's.
 pub fn last_session(memory: &Memory, call: &Call) -> Result<Option<SessionReport>> {
     let Some(store) = Store::open()? else { return Ok(None) };
     let Some(branch) = memory.git.current_branch() else { return Ok(None) };
@@ -122,7 +127,7 @@ pub fn last_session(memory: &Memory, call: &Call) -> Result<Option<SessionReport
         since: i64::MIN,
         until: i64::MAX,
     };
-    store.latest(&filter, call.payload.session().unwrap_or_default())
+    store.latest(&filter, call.payload.session().unwrap_or_default(), OPENING)
 }
 
 /// Leaves the work to another process: a harness gives a hook as little as a second at the end of a
@@ -187,24 +192,24 @@ impl Call {
     /// that it hears nothing twice, only the nearest answers.
     pub fn is_answered_by_own_hook(&self, memory: &Memory) -> bool {
         let Registration { harness: named, is_global } = self.registration;
-        // The harness runs no hooks from a file that cannot be read.
-        let holds = |file: Option<PathBuf>, harness: &Harness| {
-            let hooks = file.and_then(|file| std::fs::read_to_string(file).ok());
-            hooks.is_some_and(|hooks| hooks.contains(&harness.hook_command()))
-        };
-        let in_project = |harness: &Harness| {
-            holds(memory.git.work_tree().map(|top| top.join(harness.hook_file())), harness)
-        };
         let own = self.harness;
+        let folder = match &own.hooks {
+            Hooks::Settings(hooks) if !hooks.is_found_from_below => harness::project_directory(),
+            _ => None,
+        };
+        let folder = folder.as_deref().or(memory.git.work_tree());
+        let in_project = |harness: &Harness| {
+            folder.is_some_and(|folder| harness.is_hooked_in(&folder.join(harness.hook_file())))
+        };
         // The other harness whose hook this one is running.
         let lender = named.filter(|other| other.name != own.name);
         let users_file = || own.user.locate(own.user.hooks).map(|(folder, name)| folder.join(name));
         // A project in the home directory has the user's files for its own.
-        let is_home = || memory.git.work_tree() == std::env::home_dir().as_deref();
+        let is_home = || folder == std::env::home_dir().as_deref();
         match lender {
             Some(lender) => {
                 in_project(own)
-                    || holds(users_file(), own)
+                    || users_file().is_some_and(|file| own.is_hooked_in(&file))
                     || is_global && in_project(lender) && !is_home()
             }
             None => is_global && in_project(own) && !is_home(),

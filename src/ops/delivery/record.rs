@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::{Read, Seek, Write};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -12,9 +12,7 @@ use super::{Call, Delivered, session_link};
 use crate::error::{IoContext, Result};
 use crate::git::{Git, StateFile, checkout_of, lock_within};
 use crate::harness::payload::Moment;
-
-use crate::harness::Support;
-
+use crate::harness::{Retention, Support, answer};
 use crate::memory::Memory;
 use crate::model::ClaimId;
 
@@ -27,8 +25,8 @@ const TRANSCRIPT_BYTES_PER_REMINDER: u64 = 500_000;
 pub enum Reminder {
     /// A compaction has taken the briefing.
     BriefAgain,
-    /// The harness has dropped the briefing of the start.
-    Brief,
+    /// The harness took no briefing at the start. These lines go with it.
+    Brief(Vec<String>),
     Save,
 }
 
@@ -38,7 +36,14 @@ pub struct Record {
     /// Each claim that was shown, and whether it was stale when last seen.
     claims: BTreeMap<String, bool>,
     is_owed_briefing: bool,
-    is_owed_first_briefing: bool,
+    /// The lines that go with a first briefing that is yet to come.
+    first_briefing: Option<Vec<String>>,
+    is_briefed: bool,
+    /// How much of the transcript has been traced, and which of its messages holds the briefing.
+    traced: u64,
+    holder: Option<String>,
+    /// Set aside while a subagent runs whose calls cannot be told from its parent's.
+    parents_claims: Option<BTreeMap<String, bool>>,
     /// The second at which the session began, and the commit that it began on.
     pub(super) start: Option<(i64, Option<String>)>,
     /// The second of the last look for changed files, and the cited files that were missing then.
@@ -86,6 +91,7 @@ impl Record {
         // A torn record costs only a repetition.
         let mut record: Self = serde_json::from_slice(&stored).unwrap_or_default();
         record.follow(git, call);
+        record.change_listener(call);
         let value = change(&mut record)?;
         // Names, numbers and flags always serialize.
         let changed = serde_json::to_vec(&record).unwrap_or_default();
@@ -110,6 +116,21 @@ impl Record {
         self.checkout = top;
     }
 
+    fn change_listener(&mut self, call: &Call) {
+        match (call.payload.moment(), call.payload.is_delegation()) {
+            (Moment::SubagentStart, true) => {
+                let claims = std::mem::take(&mut self.claims);
+                self.parents_claims.get_or_insert(claims);
+            }
+            (Moment::AfterTool, true) | (Moment::Start | Moment::Prompt, _) => {
+                if let Some(claims) = self.parents_claims.take() {
+                    self.claims = claims;
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// `None` for a claim that the session has not been shown.
     pub(super) fn was_stale(&self, claim: ClaimId) -> Option<bool> {
         self.claims.get(&claim.to_string()).copied()
@@ -122,37 +143,81 @@ impl Record {
 
     /// A bare title does not count as having come.
     pub fn note_briefing(&mut self, delivered: &[Delivered]) {
+        self.is_briefed = true;
         for claim in delivered.iter().filter(|claim| claim.form != "title") {
             self.note(claim.id, claim.form == "warning");
         }
     }
 
-    /// Returns whether the harness will pass on a briefing now.
-    pub fn note_start(&mut self, memory: &Memory, call: &Call) -> bool {
+    pub fn note_start(&mut self, memory: &Memory, call: &Call) {
         let now = memory.now.as_second();
-        let payload = &call.payload;
-        if payload.follows_compaction() || payload.follows_clear() {
+        if call.payload.follows_compaction() || call.payload.follows_clear() {
             self.claims.clear();
         }
         self.start = Some((now, memory.git.head().map(|head| head.to_string())));
         self.looked_at = Some(now);
-        self.is_owed_first_briefing =
-            payload.follows_clear() && call.harness.abilities.after_clear == Support::Fallback;
-        !self.is_owed_first_briefing
+    }
+
+    /// Whether a session that starts has the briefing of an earlier start in its context.
+    pub fn has_kept_briefing(&self, call: &Call) -> bool {
+        let is_kept = !matches!(call.harness.retention, Retention::UntilExit);
+        is_kept && self.is_briefed && call.payload.follows_resume()
+    }
+
+    /// Keeps the lines for later if the harness takes no briefing now, and says whether it did.
+    pub fn defers_briefing(&mut self, call: &Call, lines: &[String]) -> bool {
+        let payload = &call.payload;
+        let is_deferred =
+            !answer::reaches_model(call.harness, payload.moment()) && !payload.is_probe();
+        self.is_owed_briefing = false;
+        self.first_briefing = is_deferred.then(|| lines.to_vec());
+        is_deferred
     }
 
     pub fn note_compaction(&mut self, call: &Call) {
         self.claims.clear();
-        self.is_owed_briefing = call.harness.abilities.after_compaction == Support::Fallback;
         self.reminded_at = call.payload.transcript_size();
+        // A briefing that is traced may be among what the compaction keeps.
+        if self.holder.is_none() {
+            self.is_briefed = false;
+            self.is_owed_briefing = call.harness.abilities.after_compaction == Support::Fallback;
+        }
+    }
+
+    /// Reads what the transcript has gained, and says whether the briefing has left the history.
+    fn has_lost_briefing(&mut self, call: &Call) -> std::io::Result<bool> {
+        let Retention::Traced(trace) = call.harness.retention else { return Ok(false) };
+        let Some(path) = call.payload.transcript() else { return Ok(false) };
+        if call.payload.transcript_size() < self.traced {
+            self.traced = 0;
+        }
+        let mut transcript = BufReader::new(File::open(path)?);
+        transcript.seek(SeekFrom::Start(self.traced))?;
+        let mut was_held = self.holder.is_some();
+        let mut line = Vec::new();
+        while transcript.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+            trace(&String::from_utf8_lossy(&line), &mut self.holder);
+            was_held |= self.holder.is_some();
+            self.traced += line.len() as u64;
+            line.clear();
+        }
+        Ok(was_held && self.holder.is_none())
     }
 
     pub fn take_reminder(&mut self, call: &Call) -> Option<Reminder> {
-        if std::mem::take(&mut self.is_owed_briefing) {
-            return Some(Reminder::BriefAgain);
+        if self.parents_claims.is_some() {
+            return None;
         }
-        if std::mem::take(&mut self.is_owed_first_briefing) {
-            return Some(Reminder::Brief);
+        // A transcript that cannot be read shows no compaction.
+        if self.has_lost_briefing(call).unwrap_or(false) {
+            self.note_compaction(call);
+        }
+        let is_owed_again = std::mem::take(&mut self.is_owed_briefing);
+        if let Some(lines) = self.first_briefing.take() {
+            return Some(Reminder::Brief(lines));
+        }
+        if is_owed_again {
+            return Some(Reminder::BriefAgain);
         }
         let size = call.payload.transcript_size();
         if size.saturating_sub(self.reminded_at) < TRANSCRIPT_BYTES_PER_REMINDER {

@@ -1,5 +1,5 @@
-//! Which session a harness is in now. Its hook learns that at every start; its MCP server, whose
-//! environment is fixed when it is spawned, asks here.
+//! Which session a harness is in now. Its hook learns that. Its MCP server, whose environment is
+//! fixed when it is spawned, asks here, and so does a shell that no variable tells.
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +26,19 @@ pub fn note(git: &Git, client: &str, session: &str) {
 
 /// The session last noted for the harness that started this process, if any can be read.
 pub fn current(git: &Git, client: &str) -> Option<String> {
-    std::fs::read_to_string(link_file(git, client)?).ok().filter(|session| !session.is_empty())
+    read(&link_file(git, client)?)
+}
+
+/// The same for a command of the agent's, which any script or tool may have started.
+pub fn above(git: &Git, client: &str) -> Option<String> {
+    if !git.state_path(StateFile::SessionLinks).exists() {
+        return None;
+    }
+    process::ancestors().find_map(|process| read(&file_of(git, client, &process)))
+}
+
+fn read(link: &Path) -> Option<String> {
+    std::fs::read_to_string(link).ok().filter(|session| !session.is_empty())
 }
 
 /// Records where the harness's agent is working now. A failure leaves the server where it is.
@@ -56,7 +68,11 @@ pub fn remove_old_files(directory: &Path) {
 fn link_file(git: &Git, client: &str) -> Option<PathBuf> {
     let harness =
         process::ancestors().find(|process| !GO_BETWEENS.contains(&process.name.as_str()))?;
+    Some(file_of(git, client, &harness))
+}
+
+fn file_of(git: &Git, client: &str, harness: &process::Process) -> PathBuf {
     // The start time keeps a later process with the same number from inheriting the session.
     let name = format!("{}-{}-{}", ref_segment(client), harness.id, harness.started);
-    Some(git.state_path(StateFile::SessionLinks).join(name))
+    git.state_path(StateFile::SessionLinks).join(name)
 }

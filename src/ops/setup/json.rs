@@ -2,10 +2,11 @@
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{SERVER_NAME, foreign_server, runs_our_server};
+use super::{QUIET_GIT, SERVER_NAME, additions, foreign_server, runs_our_server};
 use crate::error::{Error, Result};
+use crate::harness::allowance::TOOLS;
 use crate::harness::{HookSettings, Server};
 
 /// Comments and trailing commas, which editors allow in settings, and no other liberty.
@@ -24,29 +25,79 @@ const SYNTAX: ParseOptions = ParseOptions {
 
 pub fn add_server(text: &str, server: &Server) -> Result<String> {
     edit(text, |top| {
+        if let Some(schema) = server.schema
+            && text.is_empty()
+        {
+            top.append("$schema", input(&schema.into()));
+        }
         let servers = object_in(top, server.key)?;
-        match property(&servers, SERVER_NAME)? {
-            None => {
-                servers.append(SERVER_NAME, input(&from_table(server.entry)));
-            }
-            Some(entry) if is_our_server(&entry) => add_variables(&entry, server),
+        let entry = match property(&servers, SERVER_NAME)? {
+            None => servers.append(SERVER_NAME, input(&from_table(server.entry))),
+            Some(entry) if is_our_server(&entry) => entry,
             Some(_) => return Err(foreign_server()),
+        };
+        if let Some(entry) = entry.object_value() {
+            fill(&entry, &additions(server));
         }
         Ok(())
     })
 }
 
-/// An entry that is there keeps its own settings, and gains the variables that it lacks.
-fn add_variables(entry: &CstObjectProp, server: &Server) {
-    let our_entry = from_table(server.entry);
-    let Some(wanted) = our_entry["env"].as_object() else { return };
-    let Some(entry) = entry.object_value() else { return };
-    let Some(variables) = entry.object_value_or_create("env") else { return };
+/// Adds the fields and the items of lists that are missing. A value that is there stays.
+fn fill(object: &CstObject, wanted: &Map<String, Value>) {
     for (name, value) in wanted {
-        if variables.get(name).is_none() {
-            variables.append(name, input(value));
+        let Some(field) = object.get(name) else {
+            object.append(name, input(value));
+            continue;
+        };
+        if let (Some(inner), Value::Object(wanted)) = (field.object_value(), value) {
+            fill(&inner, wanted);
+        }
+        if let (Some(list), Value::Array(items)) = (field.array_value(), value) {
+            add_missing(&list, items);
         }
     }
+}
+
+fn add_missing(list: &CstArray, items: &[Value]) {
+    let listed: Vec<Value> = list.elements().iter().filter_map(CstNode::to_serde_value).collect();
+    for item in items.iter().filter(|item| !listed.contains(item)) {
+        list.append(input(item));
+    }
+}
+
+fn rules(prefix: &str) -> [Value; TOOLS.len()] {
+    TOOLS.map(|tool| format!("{prefix}{tool}").into())
+}
+
+pub fn add_rules(text: &str, prefix: &str) -> Result<String> {
+    edit(text, |top| {
+        let allowed = list_in(&object_in(top, "permissions")?, "allow")?;
+        if allowed.elements().is_empty() {
+            allowed.ensure_multiline();
+        }
+        add_missing(&allowed, &rules(prefix));
+        Ok(())
+    })
+}
+
+pub fn remove_rules(text: &str, prefix: &str) -> Result<String> {
+    edit(text, |top| {
+        let Some(permissions) = property(top, "permissions")? else { return Ok(()) };
+        let allowed = permissions.object_value().and_then(|lists| lists.get("allow"));
+        let Some(allowed) = allowed else { return Ok(()) };
+        let mut ours = allowed.array_value().map(|list| list.elements()).unwrap_or_default();
+        ours.retain(|rule| rule.to_serde_value().is_some_and(|rule| rules(prefix).contains(&rule)));
+        if ours.is_empty() {
+            return Ok(());
+        }
+        for rule in ours {
+            rule.remove();
+        }
+        remove_if_empty(allowed);
+        remove_if_empty(permissions);
+        Ok(())
+    })
 }
 
 pub fn remove_server(text: &str, server: &Server) -> Result<String> {
@@ -75,6 +126,9 @@ pub fn add_hooks(text: &str, settings: &HookSettings, command: &str) -> Result<S
             ours.retain(|entry| {
                 is_our_handler(entry) || handlers(entry).iter().any(is_our_handler)
             });
+            for handler in ours.iter().flat_map(handlers).chain(ours.clone()) {
+                quieten(&handler);
+            }
             let longest = longest_timeout(settings, event);
             if let Some(longest) = longest {
                 for handler in ours.iter().flat_map(handlers).filter(is_our_handler) {
@@ -90,6 +144,20 @@ pub fn add_hooks(text: &str, settings: &HookSettings, command: &str) -> Result<S
         }
         Ok(())
     })
+}
+
+fn quiet(command: &str) -> String {
+    command.replacen("git", QUIET_GIT, 1)
+}
+
+/// Earlier releases wrote the plain command.
+fn quieten(handler: &CstNode) {
+    let Some(field) = handler.as_object().and_then(|fields| fields.get("command")) else { return };
+    let command = field.to_serde_value().unwrap_or_default();
+    let command = command.as_str().unwrap_or_default();
+    if is_our_handler(handler) && command.starts_with("git lore ") {
+        field.set_value(input(&quiet(command).into()));
+    }
 }
 
 fn longest_timeout(settings: &HookSettings, event: &str) -> Option<u64> {
@@ -109,7 +177,7 @@ fn new_entry(
     timeout: Option<u64>,
 ) -> Value {
     let mut handler = from_table(settings.handler);
-    handler["command"] = command.into();
+    handler["command"] = quiet(command).into();
     if let Some(timeout) = timeout {
         handler["timeout"] = timeout.into();
     }
@@ -162,7 +230,10 @@ pub fn remove_hooks(text: &str) -> Result<String> {
 
 /// Whether the text holds neither a setting nor a comment.
 pub fn is_bare(text: &str) -> bool {
-    matches!(text.split_whitespace().collect::<String>().as_str(), "" | "{}" | r#"{"version":1}"#)
+    let text: String = text.split_whitespace().collect();
+    let mut schemas = crate::harness::all().filter_map(|harness| harness.server.schema);
+    matches!(text.as_str(), "" | "{}" | r#"{"version":1}"#)
+        || schemas.any(|schema| text == json!({"$schema": schema}).to_string())
 }
 
 /// Takes our handlers out of an event's entry, and says whether it had any.
@@ -238,8 +309,8 @@ fn handlers(group: &CstNode) -> Vec<CstNode> {
 /// A longer script that calls us among other things is the user's.
 fn is_our_handler(handler: &CstNode) -> bool {
     let handler = handler.to_serde_value().unwrap_or_default();
-    let words: Vec<&str> =
-        handler["command"].as_str().unwrap_or_default().split_whitespace().collect();
+    let command = handler["command"].as_str().unwrap_or_default().replacen(QUIET_GIT, "git", 1);
+    let words: Vec<&str> = command.split_whitespace().collect();
     let (["git", "lore", "hook", rest @ ..] | ["git-lore", "hook", rest @ ..]) = &words[..] else {
         return false;
     };

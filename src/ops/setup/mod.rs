@@ -18,11 +18,16 @@ use self::disk::SettingsFile;
 pub use self::skills::Skills;
 use crate::error::{Error, Result};
 use crate::git::checkout_of;
+use crate::harness::allowance::Allowance;
 use crate::harness::{self, Harness, HookSettings, Hooks, Server};
 use crate::memory::Memory;
 use crate::step::Step;
 
 const SERVER_NAME: &str = "lore";
+
+/// Git takes this alias, which does nothing, only where `git-lore` is not installed. So the hook is
+/// silent there in every shell, where a failure would make some harnesses deny their agent's tools.
+const QUIET_GIT: &str = "git -c alias.lore=!#";
 
 /// Stands in each file that is wholly ours.
 const OWN_FILE_MARK: &str = "Written by `git lore setup`";
@@ -86,6 +91,8 @@ pub struct FileChange {
 enum Part {
     Server(&'static Server),
     Hooks(&'static HookSettings, String),
+    /// What stands before each allowed tool.
+    Rules(&'static str),
     WholeFile(String),
 }
 
@@ -145,6 +152,9 @@ pub fn apply(
     let mut report = Report::default();
     let skills = skills_for(memory, direction, asked);
     let planned = plan(memory, &harnesses, direction, skills, &mut report)?;
+    if direction == Direction::Install && !report.files.is_empty() {
+        report.steps.extend(harnesses.iter().filter_map(|harness| allowed_in(harness)));
+    }
     if !memory.dry_run {
         carry_out(planned, direction)?;
         if direction == Direction::Install {
@@ -152,6 +162,20 @@ pub fn apply(
         }
     }
     Ok(Report { harnesses, ..report })
+}
+
+fn allowed_in(harness: &Harness) -> Option<String> {
+    let tools = harness.server.allowance.words()?;
+    Some(format!("allow `{}` to use without asking: {tools}", harness.name))
+}
+
+/// Whether a harness that is to stay has its server in this file too.
+fn is_needed_by_another(top: &Path, name: &str, leaving: &[&Harness]) -> bool {
+    harness::all().any(|other| {
+        leaving.iter().all(|harness| harness.name != other.name)
+            && other.servers().any(|server| server.files.contains(&name))
+            && other.is_hooked_in(&top.join(other.hook_file()))
+    })
 }
 
 /// The work loop comes on request, is kept up to date where it is, and goes with the rest.
@@ -183,6 +207,9 @@ fn plan(
     for harness in harnesses {
         for (name, parts) in files_of(memory, harness, direction, skills) {
             let (top, name) = locate(memory, harness, &name)?;
+            if direction == Direction::Remove && is_needed_by_another(&top, name, harnesses) {
+                continue;
+            }
             let file = match SettingsFile::read(memory, &top, name) {
                 Ok(file) => file,
                 // We cannot have written it, and it must not hold up the removal of the rest.
@@ -280,13 +307,18 @@ fn files_of(
     let hook_file = if memory.is_global() { harness.user.hooks } else { harness.hook_file() };
     let skill = if memory.is_global() { harness.user.skill } else { harness.skill };
     let mut files = Vec::new();
-    for name in server_files(memory, harness, server, direction) {
-        files.push(((*name).to_owned(), vec![Part::Server(server)]));
+    for server in std::iter::once(server).chain(server.second) {
+        for name in server_files(memory, harness, server, direction) {
+            files.push(((*name).to_owned(), vec![Part::Server(server)]));
+        }
     }
-    let hooks = hooks_of(harness, memory.is_global());
+    let mut hooks = vec![hooks_of(harness, memory.is_global())];
+    if let Allowance::Rules(prefix) = server.allowance {
+        hooks.push(Part::Rules(prefix));
+    }
     match files.iter_mut().find(|(name, _)| *name == hook_file) {
-        Some((_, parts)) => parts.push(hooks),
-        None => files.push((hook_file.to_owned(), vec![hooks])),
+        Some((_, parts)) => parts.extend(hooks),
+        None => files.push((hook_file.to_owned(), hooks)),
     }
     for (name, text) in skills::for_harness(harness, skill, skills) {
         files.push((name, vec![Part::WholeFile(text)]));
@@ -333,6 +365,7 @@ fn installed(file: &SettingsFile, parts: &[Part]) -> Result<String> {
         Part::Server(server) if file.name.ends_with(".toml") => toml::add_server(text, server),
         Part::Server(server) => json::add_server(text, server),
         Part::Hooks(settings, command) => json::add_hooks(text, settings, command),
+        Part::Rules(prefix) => json::add_rules(text, prefix),
         Part::WholeFile(ours) if text.contains("\r\n") => Ok(ours.replace('\n', "\r\n")),
         Part::WholeFile(ours) => Ok(ours.clone()),
     })
@@ -354,6 +387,7 @@ fn removed(file: &SettingsFile, parts: &[Part]) -> Result<Option<String>> {
         Part::Server(server) if file.name.ends_with(".toml") => toml::remove_server(text, server),
         Part::Server(server) => json::remove_server(text, server),
         Part::Hooks(..) => json::remove_hooks(text),
+        Part::Rules(prefix) => json::remove_rules(text, prefix),
         Part::WholeFile(_) => Ok(String::new()),
     })?;
     if !was_there && json::is_bare(&new) {
@@ -388,6 +422,17 @@ fn describe(file: &SettingsFile, parts: &[Part], new: Option<&str>) -> FileChang
     // No context lines: the user's other settings can hold tokens.
     let diff = diff.unified_diff().context_radius(0).missing_newline_hint(false).to_string();
     FileChange { path: file.name.clone(), action, diff, is_wholly_ours: is_whole_file(parts) }
+}
+
+/// What an entry that is there gains where it lacks it: the variables, and what is allowed.
+fn additions(server: &Server) -> serde_json::Map<String, serde_json::Value> {
+    let fields_of = |text| json::from_table(text).as_object().cloned().unwrap_or_default();
+    let mut fields = fields_of(server.entry);
+    fields.retain(|name, _| name.starts_with("env"));
+    if let Allowance::Entry { fields: allowed, .. } = server.allowance {
+        fields.extend(fields_of(allowed));
+    }
+    fields
 }
 
 /// Whether a server's command and arguments, in any notation, run `git lore mcp`.

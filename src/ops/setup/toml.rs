@@ -1,10 +1,10 @@
 //! Adding our server to a TOML settings file and taking it out, around the user's own text.
 
-use serde_json::Value;
-use toml_edit::{Array, DocumentMut, Item, Table, value};
+use serde_json::{Map, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, value};
 
 use super::json::from_table;
-use super::{SERVER_NAME, foreign_server, runs_our_server};
+use super::{SERVER_NAME, additions, foreign_server, runs_our_server};
 use crate::error::{Error, Result};
 use crate::harness::Server;
 
@@ -16,38 +16,44 @@ pub fn add_server(text: &str, server: &Server) -> Result<String> {
     let servers = servers
         .as_table_like_mut()
         .ok_or_else(|| Error::input(format!("`{}` is not a table", server.key)))?;
-    match servers.get_mut(SERVER_NAME) {
-        Some(entry) if is_our_server(entry) => {
-            let is_changed = add_variables(entry, server);
-            return Ok(if is_changed { print(&document, text) } else { text.to_owned() });
-        }
-        Some(_) => return Err(foreign_server()),
-        None => {}
+    let mut is_changed = false;
+    if !servers.contains_key(SERVER_NAME) {
+        let mut entry = Table::new();
+        let fields = from_table(server.entry).as_object().cloned().unwrap_or_default();
+        is_changed = fill(&mut entry, &fields);
+        servers.insert(SERVER_NAME, Item::Table(entry));
     }
-    let mut entry = Table::new();
-    for (name, field) in from_table(server.entry).as_object().into_iter().flatten() {
-        entry[name] = match field {
-            Value::Array(words) => value(words.iter().filter_map(Value::as_str).collect::<Array>()),
-            word => value(word.as_str().unwrap_or_default()),
-        };
-    }
-    servers.insert(SERVER_NAME, Item::Table(entry));
-    Ok(print(&document, text))
+    let entry = servers.get_mut(SERVER_NAME).filter(|entry| is_our_server(entry));
+    let entry = entry.and_then(Item::as_table_like_mut).ok_or_else(foreign_server)?;
+    is_changed |= fill(entry, &additions(server));
+    Ok(if is_changed { print(&document, text) } else { text.to_owned() })
 }
 
-/// An entry that is there keeps its own settings, and gains the variables that it lacks. Says
-/// whether it gained any.
-fn add_variables(entry: &mut Item, server: &Server) -> bool {
-    let our_entry = from_table(server.entry);
-    let Some(wanted) = our_entry["env_vars"].as_array() else { return false };
-    let Some(entry) = entry.as_table_like_mut() else { return false };
-    let names = entry.entry("env_vars").or_insert(value(Array::new()));
-    let Some(names) = names.as_array_mut() else { return false };
+/// Adds the fields and the items of lists that are missing, and says whether any were. A value that
+/// is there stays.
+fn fill(table: &mut dyn TableLike, wanted: &Map<String, Value>) -> bool {
     let mut is_changed = false;
-    for name in wanted.iter().filter_map(Value::as_str) {
-        if !names.iter().any(|listed| listed.as_str() == Some(name)) {
-            names.push(name);
+    for (name, field) in wanted {
+        if !table.contains_key(name) {
+            let start = match field {
+                Value::Object(_) => value(InlineTable::new()),
+                Value::Array(_) => value(Array::new()),
+                word => value(word.as_str().unwrap_or_default()),
+            };
+            table.insert(name, start);
             is_changed = true;
+        }
+        let Some(item) = table.get_mut(name) else { continue };
+        if let (Some(inner), Value::Object(wanted)) = (item.as_table_like_mut(), field) {
+            is_changed |= fill(inner, wanted);
+        }
+        if let (Some(list), Value::Array(words)) = (item.as_array_mut(), field) {
+            for word in words.iter().filter_map(Value::as_str) {
+                if !list.iter().any(|listed| listed.as_str() == Some(word)) {
+                    list.push(word);
+                    is_changed = true;
+                }
+            }
         }
     }
     is_changed
