@@ -156,7 +156,11 @@ fn origin_of(context: &RequestContext<RoleServer>, root: Option<PathBuf>) -> Ori
     Origin {
         root,
         client: context.client_info().map(|client| (client.name, client.version)),
-        thread: context.meta.get("threadId").and_then(|id| id.as_str()).map(str::to_owned),
+        // A subagent of Codex has a thread of its own.
+        thread: ["sessionId", "threadId"]
+            .iter()
+            .find_map(|name| context.meta.get(*name)?.as_str())
+            .map(str::to_owned),
     }
 }
 
