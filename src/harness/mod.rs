@@ -2,12 +2,14 @@
 
 pub mod allowance;
 pub mod answer;
+mod command;
 mod description;
 mod edit;
 mod failure;
 pub mod instructions;
 pub mod job;
 pub mod payload;
+mod reports;
 pub mod transcript;
 
 mod claude_code;
