@@ -40,11 +40,6 @@ pub fn shaped(harness: &Harness, payload: &Payload, text: &str) -> Value {
     if moment == Moment::PermissionRequest && text == CONSENT {
         return json!({"behavior": "allow"});
     }
-    if moment == Moment::SubagentStart && payload.is_delegation() {
-        let Some(task) = payload.local_task() else { return json!({"systemMessage": text}) };
-        let input = json!({"prompt": format!("{task}\n\n<hook_context>{text}</hook_context>")});
-        return json!({"hookSpecificOutput": {"hookEventName": payload.event(), "tool_input": input}});
-    }
     if !reaches_model(harness, moment) && !payload.is_probe() {
         return match harness.answer {
             AnswerShape::Snake => json!({"user_message": text}),

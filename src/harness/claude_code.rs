@@ -78,9 +78,10 @@ static SOURCE: TranscriptSource = TranscriptSource {
     database: None,
 };
 
-const BOOKKEEPING: &str = "agent-name attachment bridge-session file-history-delta \
-    file-history-snapshot frame-link last-prompt mode permission-mode pr-link progress relocated \
-    system worktree-state";
+const BOOKKEEPING: &str = "agent-name api-request api-request-blob api-request-route \
+    api-request-shape atis-latch attachment bridge-session call-started cost-state \
+    file-history-delta file-history-snapshot frame-link last-prompt mode permission-mode pr-link \
+    progress relocated system tools-used worktree-state";
 static INJECTED: Injected = Injected::new(
     "system-reminder command-name command-message command-args command-contents \
      local-command-caveat local-command-stdout local-command-stderr bash-input bash-stdout \

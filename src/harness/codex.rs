@@ -136,6 +136,7 @@ fn record(record: &Json, out: &mut Reading) {
             out.summary(payload["message"].text())
         }
         ("event_msg" | "compacted" | "world_state", _) => out.bookkeeping(),
+        ("token_usage_record" | "inter_agent_communication_metadata", _) => out.bookkeeping(),
         (kind, _) if payload.exists() => out.unknown("record", kind),
         // Files from before October 2025 have no envelope.
         ("", _) if record["id"].exists() => header(record, out),
@@ -193,7 +194,9 @@ fn message(message: &Json, out: &mut Reading) {
         let text = block["text"].text();
         let is_marked = SYSTEM_IN_ID.iter().any(|tag| text.trim_start().starts_with(tag));
         let recorded = if is_marked { Role::System } else { role };
-        if role == Role::User && !text.is_empty() {
+        if block["type"].text() == "encrypted_content" {
+            out.skip("encrypted text");
+        } else if role == Role::User && !text.is_empty() {
             out.say_mixed(recorded, role, text);
         } else {
             out.block(recorded, block);
@@ -219,7 +222,7 @@ fn response_item(item: &Json, out: &mut Reading) {
                 out.think(part["text"].text());
             }
         }
-        "ghost_snapshot" => out.bookkeeping(),
+        "ghost_snapshot" | "additional_tools" => out.bookkeeping(),
         kind if kind.ends_with("_call") => {
             let tool = if item["name"].exists() {
                 item["name"].text()

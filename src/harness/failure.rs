@@ -5,8 +5,10 @@ use serde_json::Value;
 use super::payload::{Payload, decoded};
 use super::{command, reports};
 
-const RESPONSE_FIELDS: [&str; 5] =
-    ["tool_response", "tool_output", "toolResult", "error", "error_message"];
+const RESPONSE_FIELDS: [&str; 6] =
+    ["tool_response", "tool_output", "tool_result", "toolResult", "error", "error_message"];
+/// Gemini CLI's second copy for the screen, and Copilot CLI's word on the tool itself.
+const NO_OUTPUT_FIELDS: [&str; 2] = ["returnDisplay", "result_type"];
 const CODE_FIELDS: [&str; 3] = ["exit_code", "exitCode", "exit"];
 /// How harnesses give the code in the text that the model reads.
 const CODE_LINES: [&str; 3] = ["exit code", "process exited with code", "command exited with code"];
@@ -94,14 +96,18 @@ fn most_telling(mut lines: Vec<&str>) -> Vec<&str> {
 
 fn code_in(line: &str) -> Option<i64> {
     let line = line.to_lowercase();
+    // Copilot CLI: `<shellId: 0 completed with exit code 3>`.
+    let line = match line.strip_prefix("<shellid:").and_then(|rest| rest.split_once(" with ")) {
+        Some((_, code)) => code.trim_end_matches('>'),
+        None => &line,
+    };
     let rest = CODE_LINES.iter().find_map(|start| line.strip_prefix(start))?;
     rest.trim_matches([':', ' ', '.']).parse().ok()
 }
 
 fn collect_output(value: &Value, field: &str, texts: &mut Vec<String>, code: &mut Option<i64>) {
     match value {
-        // Gemini CLI gives the output a second time, for the screen.
-        Value::String(text) if field != "returnDisplay" => texts.push(text.clone()),
+        Value::String(text) if !NO_OUTPUT_FIELDS.contains(&field) => texts.push(text.clone()),
         Value::Number(number) if CODE_FIELDS.contains(&field) => *code = number.as_i64(),
         Value::Array(elements) => {
             for element in elements {

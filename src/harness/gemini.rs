@@ -75,7 +75,7 @@ pub static HARNESS: Harness = Harness {
         briefing: Support::Fallback,
         after_compaction: Support::Fallback,
         after_clear: Support::Fallback,
-        subagent: Support::Partial,
+        subagent: Support::Fallback,
         before_edit: Support::Fallback,
         ..Abilities::USUAL
     },

@@ -92,14 +92,6 @@ impl Payload {
         self.tool_name() == "invoke_agent"
     }
 
-    /// The task of such a subagent, if that is built in. Any other may run on another host.
-    pub fn local_task(&self) -> Option<&str> {
-        let input = &self.0["tool_input"];
-        let is_local =
-            matches!(input["agent_name"].as_str()?, "generalist" | "codebase_investigator");
-        if self.is_delegation() && is_local { input["prompt"].as_str() } else { None }
-    }
-
     pub fn is_probe(&self) -> bool {
         self.0[PROBE_FIELD] == true
     }

@@ -190,6 +190,9 @@ fn mid_session(
             parts.extend(lines);
             parts = vec![briefing(memory, call, DEFAULT_BUDGET, parts, record)?];
         }
+        Some(Reminder::BriefSubagent) => {
+            parts.insert(0, briefing(memory, call, SUBAGENT_BUDGET, Vec::new(), record)?);
+        }
         Some(Reminder::Save) => parts.push(SAVE_BEFORE_COMPACTION.into()),
         None => {}
     }
@@ -244,15 +247,9 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
 }
 
 fn start_subagent(memory: &Memory, call: &Call) -> Result<String> {
-    let payload = &call.payload;
     // Without an id of its own, a subagent would write to its parent's record.
-    let has_record = payload.subagent().is_some() || payload.is_delegation();
-    with_any_record(memory, call, has_record, |record| {
-        if !payload.is_delegation() {
-            record.note_start(memory, call);
-        } else if payload.local_task().is_none() {
-            return Ok(String::new());
-        }
+    with_any_record(memory, call, call.payload.subagent().is_some(), |record| {
+        record.note_start(memory, call);
         briefing(memory, call, SUBAGENT_BUDGET, Vec::new(), record)
     })
 }

@@ -198,15 +198,21 @@ fn gemini_gets_the_briefing_that_a_clear_drops_with_the_next_prompt() {
 #[test]
 fn setup_adds_the_new_moments_to_older_settings_and_leaves_their_entries() {
     let repo = Repo::project();
-    let entry = json!({"matcher": "Edit", "hooks": [{"type": "command", "command": "git lore hook claude-code"}]});
-    repo.write(".claude/settings.json", json!({"hooks": {"PostToolUse": [entry]}}).to_string());
+    let entry =
+        |command| json!({"matcher": "Edit", "hooks": [{"type": "command", "command": command}]});
+    let old = entry("git lore hook claude-code");
+    repo.write(".claude/settings.json", json!({"hooks": {"PostToolUse": [old]}}).to_string());
     for _ in 0..2 {
         repo.lore(&["setup", "claude-code"]).success();
     }
     let hooks =
         &serde_json::from_str::<Value>(&repo.read(".claude/settings.json")).unwrap()["hooks"];
     let after_tools = hooks["PostToolUse"].as_array().unwrap();
-    assert_eq!((after_tools.len(), &after_tools[0]), (2, &entry));
+    assert_eq!(
+        (after_tools.len(), &after_tools[0]),
+        (3, &entry("git -c alias.lore=!# lore hook claude-code"))
+    );
+    assert_eq!(after_tools[2]["matcher"], "Read");
     assert_eq!(after_tools[1]["matcher"], "Bash|PowerShell");
     for event in ["UserPromptSubmit", "PostToolUseFailure", "SubagentStart"] {
         assert_eq!(hooks[event].as_array().unwrap().len(), 1, "{event}");

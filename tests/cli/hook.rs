@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::recorded::payloads;
 use crate::world::{Repo, World};
 
 const SERVER: &str = "src/server.js";
@@ -47,28 +48,16 @@ pub fn tool(event: &str, name: &str, input: Value) -> Value {
 fn each_harness_is_known_by_its_payload_and_briefed_in_its_shape_as_its_own_agent() {
     let repo = project();
     let nested = &["hookSpecificOutput"][..];
+    let recorded = |source| payloads(source, &repo).remove(0);
     let cases = [
-        ("claude-code", start("startup"), nested),
-        (
-            "codex",
-            json!({"hook_event_name": "SessionStart", "model": "m", "transcript_path": null}),
-            nested,
-        ),
-        (
-            "gemini",
-            json!({"hook_event_name": "SessionStart", "timestamp": "t", "transcript_path": "/h/.gemini/t"}),
-            nested,
-        ),
+        ("claude-code", recorded("claude-code"), nested),
+        ("codex", recorded("codex"), nested),
         (
             "cursor",
             json!({"hook_event_name": "sessionStart", "cursor_version": "3"}),
             &["additional_context"],
         ),
-        (
-            "vscode",
-            json!({"sessionId": "s", "source": "new"}),
-            &["hookSpecificOutput", "additionalContext"],
-        ),
+        ("vscode", recorded("copilot"), &["hookSpecificOutput", "additionalContext"]),
     ];
     for (name, ..) in &cases {
         repo.as_agent(name).learn(&[
@@ -89,6 +78,12 @@ fn each_harness_is_known_by_its_payload_and_briefed_in_its_shape_as_its_own_agen
         );
         assert_eq!(text.contains("seen-by-codex"), name == "codex");
     }
+    // Gemini CLI takes its briefing with the first prompt.
+    repo.as_agent("gemini").learn(&["seen-by-gemini", "admin", "8080", "--file", "src/server.js:2-2"]);
+    let gemini = payloads("gemini", &repo);
+    assert_eq!(ask(&repo, &[], &gemini[0]), json!({}));
+    let briefing = ask(&repo, &[], &gemini[1]).to_string();
+    assert!(briefing.contains("seen-by-gemini"), "{briefing}");
     assert!(
         told(&repo.as_agent("codex"), "claude-code", start("startup")).contains("seen-by-codex")
     );

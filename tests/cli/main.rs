@@ -67,6 +67,7 @@ mod purge;
 mod purge_final;
 mod ranking;
 mod recipe;
+mod recorded;
 mod released;
 mod renewals;
 mod retro;

@@ -358,8 +358,8 @@ fn filters_narrow_search_and_list_alike() {
         ("--agent a7", "agent"),
         ("--skill tdd", "skill"),
         ("--tool grep", "skill"),
-        ("--role user", "agent plain"),
-        ("--role user --agent a7", "agent"),
+        ("--role user", "plain"),
+        ("--role system --agent a7", "agent"),
         ("--model m2", "pushed"),
         ("--since 2026-02-02 --until 2026-02-03", "agent branch"),
     ] {

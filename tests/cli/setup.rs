@@ -54,7 +54,7 @@ fn it_registers_every_harness_proves_it_and_leaves_no_trace_when_removed() {
     assert!(codex.contains("env_vars = [\"LORE_SESSION\", ") && codex.contains("SSH_AUTH_SOCK"));
     assert_eq!(
         parsed(&repo, ".codex/hooks.json")["hooks"]["PreToolUse"],
-        json!([{"matcher": "apply_patch", "hooks": [{"type": "command", "command": "git lore hook codex", "timeout": 10}]}])
+        json!([{"matcher": "apply_patch", "hooks": [{"type": "command", "command": "git -c alias.lore=!# lore hook codex", "timeout": 10}]}])
     );
     let gemini = parsed(&repo, ".gemini/settings.json");
     assert_eq!(gemini["hooks"]["SessionStart"][0]["hooks"][0]["timeout"], 10_000);
@@ -63,7 +63,7 @@ fn it_registers_every_harness_proves_it_and_leaves_no_trace_when_removed() {
     assert_eq!(cursor["version"], 1);
     assert_eq!(
         cursor["hooks"]["sessionStart"],
-        json!([{"command": "git lore hook cursor", "timeout": 10}])
+        json!([{"command": "git -c alias.lore=!# lore hook cursor", "timeout": 10}])
     );
     assert_eq!(
         parsed(&repo, "opencode.json")["mcp"]["lore"]["command"],
@@ -121,7 +121,34 @@ fn removal_keeps_what_was_changed_after_the_setup() {
         assert_eq!(repo.read(path), text.replace("mine", "still mine"));
     }
     assert_eq!(repo.read(skill), "My own words.\n");
-    assert!(repo.read(".cursor/hooks.json").contains("git lore hook"));
+    assert!(repo.read(".cursor/hooks.json").contains("lore hook"));
+}
+
+#[test]
+fn it_says_what_it_allows_and_takes_back_only_that() {
+    let repo = Repo::project();
+    let own = json!({"permissions": {"allow": ["Bash(ls)"]}});
+    repo.write(".claude/settings.json", own.to_string());
+    let said = repo.lore(&ALL).success().stdout;
+    for name in ["claude-code", "codex", "gemini", "vscode"] {
+        assert!(said.contains(&format!("Allowed `{name}` to use without asking: ")), "{said}");
+    }
+    let allowed = parsed(&repo, ".claude/settings.json")["permissions"]["allow"].to_string();
+    assert!(allowed.contains("mcp__lore__memory_write") && !allowed.contains("memory_verify"));
+
+    std::fs::remove_dir_all(repo.dir.join(".git/lore/setup")).unwrap();
+    repo.lore(&["setup", "--remove"]).success();
+    assert_eq!(parsed(&repo, ".claude/settings.json"), own);
+}
+
+#[test]
+fn a_server_that_two_harnesses_share_goes_with_the_last() {
+    let repo = Repo::project();
+    repo.lore(&["setup", "claude", "copilot"]).success();
+    repo.lore(&["setup", "--remove", "copilot"]).success();
+    assert!(repo.has(".mcp.json") && !repo.has(".vscode/mcp.json"));
+    repo.lore(&["setup", "--remove", "claude"]).success();
+    assert!(!repo.has(".mcp.json"));
 }
 
 #[test]
@@ -182,6 +209,7 @@ fn the_proof_fails_when_the_path_has_a_git_lore_that_does_not_answer() {
       [NEW LINES]
     create .agents/skills/git-lore/SKILL.md
     create .agents/skills/lore-remember/SKILL.md
+    Allowed `codex` to use without asking: memory_write, memory_edit
     Started .lore.md, in which notes travel with the code
     Added a line to .gitattributes, so that git merges .lore.md in any clone
     failed `git lore mcp`: no answer: too old
@@ -239,7 +267,7 @@ fn the_opencode_plugin_relays_to_the_hook() {
         ("/parts/1/id", "prt_1-lore"),
         ("/failed/output", "Use warm water."),
         ("/context/0", "memory_write"),
-        ("/env/LORE_SESSION", "opencode"),
+        ("/env/LORE_OPENCODE_SESSION", "s"),
     ] {
         assert!(
             seen.pointer(place).and_then(Value::as_str).is_some_and(|found| found.contains(text)),
@@ -290,7 +318,7 @@ fn a_global_setup_serves_every_project_once_and_comes_out_again() {
     let before = listing();
     user.lore(&[&ALL[..], &["--global"]].concat()).success().says("create ~/.cursor/mcp.json");
     assert_eq!(parsed(&home, ".claude.json")["mcpServers"]["lore"]["command"], "git");
-    assert!(home.read("elsewhere/codex/hooks.json").contains("git lore hook codex --global"));
+    assert!(home.read("elsewhere/codex/hooks.json").contains("lore hook codex --global"));
     assert!(home.read(".config/opencode/plugins/git-lore.js").contains("\"--global\"]"));
     assert_eq!(leftovers(&repo), "");
 

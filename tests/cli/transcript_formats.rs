@@ -65,7 +65,7 @@ fn claude_code_with_subagents_compaction_and_saved_output() {
         repo.conversation("s1"),
         [
             &EXCHANGE[..],
-            &["system summary: we listed files", "user text: dig", "assistant text: dug"]
+            &["system summary: we listed files", "system text: dig", "assistant text: dug"]
         ]
         .concat()
     );

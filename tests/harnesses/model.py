@@ -2,8 +2,8 @@
 
 import json
 import threading
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
@@ -38,7 +38,8 @@ class Request:
 
     @property
     def text(self) -> str:
-        return "\n".join(strings(self.body))
+        """Codex quotes a tool's answer once more."""
+        return "\n".join(strings(self.body)).replace('\\"', '"')
 
     @property
     def size(self) -> int:
@@ -65,6 +66,8 @@ class Turn:
     steps: Sequence[Step | Full]
     subagent_steps: Sequence[Step] = ()
     aside: str = SUMMARY
+    # Done once the first request has come, and so too late for the briefing.
+    meanwhile: Callable[[], object] | None = None
     requests: list[Request] = field(default_factory=list)
     subagent_requests: list[Request] = field(default_factory=list)
     asides: list[Request] = field(default_factory=list)
@@ -78,11 +81,13 @@ class Turn:
         seen, steps = self.requests, self.steps
         if TASK in request.text and self.prompt not in request.text:
             seen, steps = self.subagent_requests, self.subagent_steps
+        if self.meanwhile and not self.requests:
+            self.meanwhile()
         seen.append(request)
         return steps[len(seen) - 1] if len(seen) <= len(steps) else "Done."
 
     def as_json(self) -> str:
-        return json.dumps(asdict(self), indent=1)
+        return json.dumps(asdict(replace(self, meanwhile=None)), indent=1)
 
     def first_with(self, text: str) -> int | None:
         return next((n for n, each in enumerate(self.requests) if text in each.text), None)

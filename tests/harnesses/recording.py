@@ -1,6 +1,7 @@
 """Keeps a run's payloads and transcripts as fixtures, without this machine or the harness's prose."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -12,7 +13,11 @@ from world import World
 
 LONGEST_TEXT = 240
 # Fields that hold only a harness's own instructions and lists of tools.
-PROSE = {"base_instructions", "systemPrompt", "tools", "description", "state", "rendered"}
+PROSE = {"base_instructions", "systemPrompt", "tools", "shape", "rendered", "addedLines", "entries"}
+# Of these kinds of record, which hold no conversation, the first stands for all.
+REPEATED = re.compile(
+    r'"type":"(api-request[\w-]*|token_\w+|hook\.\w+|session\.usage_record|assistant\.turn_\w+)"'
+)
 
 
 def shortened(value: object) -> object:
@@ -22,10 +27,7 @@ def shortened(value: object) -> object:
     if isinstance(value, list):
         return [shortened(item) for item in value]
     if isinstance(value, dict):
-        return {
-            name: None if name in PROSE and len(json.dumps(item)) > 2000 else shortened(item)
-            for name, item in value.items()
-        }
+        return {name: shortened(item) for name, item in value.items() if name not in PROSE}
     return value
 
 
@@ -42,7 +44,15 @@ def line(text: str, world: World) -> str:
 
 
 def lines(file: Path, world: World) -> str:
-    return "".join(line(text, world) + "\n" for text in file.read_text().splitlines() if text)
+    kept = []
+    kinds = set()
+    for text in filter(None, file.read_text().splitlines()):
+        kind = REPEATED.search(text)
+        if not kind or kind[1] not in kinds:
+            kept.append(line(text, world) + "\n")
+        if kind:
+            kinds.add(kind[1])
+    return "".join(kept)
 
 
 def dump(database: Path, world: World) -> str:

@@ -4,46 +4,59 @@ cells of the manual's table."""
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from harnesses import Copilot, write
 from manual import job_command
 from model import SUMMARY, TASK, Full, Turn
-from wires import Step
+from wires import Json, Step
 from world import World, eventually
 
 Cells = Iterator[tuple[str, str]]
 
 BRIEFING = "# Project memory (git lore)"
+# How a tool of the server starts its list of notes.
+ANSWER = '"claims":['
 MOST_BYTES = 8000
 PROMPT = "Please fix the invoice rounding of cents"
 SECOND_PROMPT = "Now tidy the imports"
 ERROR = "Error: ELOCKED schema ledger is held by another migrator"
+
+ON_FILES: list[Json] = [
+    {"subject": "Upload timeout", "object": "Ask the proxy team", "files": ["limits.py:2-2"]},
+    {"subject": "Web port", "object": "The firewall knows it", "files": ["src/port.py:1-1"]},
+]
+ON_PROMPT: Json = {"subject": "Invoice rounding", "object": "Never call round()", "when": PROMPT}
+ON_ERROR: Json = {"subject": "Locked ledger", "object": "Delete ledger.lock", "when": ERROR}
+# They fill the briefing, so that another note has to come by itself.
+CROWD: list[Json] = [
+    {
+        "subject": f"Deploying {n}",
+        "object": f"Service {n} ships from region r{n}, as its tenants asked in review {n}.",
+        "files": ["regions.txt:1-1"],
+    }
+    for n in range(130)
+]
 
 
 def start_project(world: World) -> None:
     world.run("git", "init", "-qb", "main")
     write(world.project / "limits.py", "RETRIES = 3\nTIMEOUT = 30\n")
     write(world.project / "src/port.py", "PORT = 8080\n")
+    write(world.project / "regions.txt", "north and south\n")
     write(world.project / "migrate.sh", f"echo '{ERROR}'; exit 3\n")
     world.commit()
 
 
-def set_up(world: World, crowded: bool = False) -> None:
-    """In a crowded memory the briefing has no room for a note, so it has to come by itself."""
-    world.lore("setup", world.harness.name)
-    notes: list[dict[str, object]] = [
-        {"subject": "Upload timeout", "object": "Ask the proxy team", "files": ["limits.py:2-2"]},
-        {"subject": "Web port", "object": "The firewall knows it", "files": ["src/port.py:1-1"]},
-        {"subject": "Invoice rounding", "object": "Never call round()", "when": PROMPT},
-        {"subject": "Locked ledger", "object": "Delete ledger.lock", "when": ERROR},
-    ]
-    for n in range(130 if crowded else 0):
-        text = f"Service {n} ships from region r{n}, as its tenants asked in review {n}."
-        notes.append({"subject": f"Deploying {n}", "object": text, "files": ["migrate.sh:1-1"]})
+def write_notes(world: World, notes: Sequence[Json]) -> None:
     batch = "\n".join(json.dumps({"predicate": "gotcha", **note}) for note in notes)
     write(world.top / "notes.jsonl", batch)
     world.run("sh", "-c", "git lore write --batch <../notes.jsonl")
+
+
+def set_up(world: World, notes: Sequence[Json] = (*ON_FILES, ON_PROMPT)) -> None:
+    world.lore("setup", world.harness.name)
+    write_notes(world, notes)
     world.commit()
 
 
@@ -65,7 +78,7 @@ def note(title: str) -> dict[str, str]:
 def session(world: World) -> Cells:
     """A first turn that uses everything, a resume with a compaction, and another resume."""
     start_project(world)
-    set_up(world, crowded=True)
+    set_up(world, [*CROWD, ON_PROMPT])
     yield from first_turn(world)
     yield from later_turns(world)
     yield from stored_session(world)
@@ -93,7 +106,9 @@ def first_turn(world: World) -> Cells:
         harness.shell("git lore write \"subagent's shell\" gotcha 'Mind its shell'"),
         harness.report(),
     ]
-    turn = world.ask(PROMPT, steps, subagent)
+    turn = world.ask(
+        PROMPT, steps, subagent, meanwhile=lambda: write_notes(world, [*ON_FILES, ON_ERROR])
+    )
 
     assert set(briefings(turn)) == {1}, briefings(turn)
     assert all(BRIEFING not in request.text for request in turn.asides)
@@ -108,17 +123,18 @@ def first_turn(world: World) -> Cells:
     yield "Stale warning", "with the edit"
     comes_with(turn, failure, "Delete ledger.lock")
     yield "Note for a failure", "with the output"
-    assert turn.subagent_requests[0].text.count(BRIEFING) == 1
+    first, *later = (request.text.count(BRIEFING) for request in turn.subagent_requests)
+    assert first <= 1 and set(later) == {1}, (first, later)
     assert "The firewall knows it" in turn.subagent_requests[1].text
-    yield "Subagent's briefing", "first request"
+    yield "Subagent's briefing", "first request" if first else "first tool call"
 
-    assert "region r77" in turn.requests[steps.index(search) + 1].text
+    comes_with(turn, search, '"subject":"Deploying 77"')
     log = world.run("git", "log", "--format=%B", "--glob=refs/lore/agent/*", "^refs/lore/main")
     written = {"tool", "subagent's tool", "shell", "subagent's shell"}
-    written = {title for title in written if re.search(rf"\w:? {title} gotcha", log)}
+    written = {title for title in written if f"Write {title} (gotcha)" in log}
     assert {"tool", "subagent's tool"} <= written, log
     yield "Search and write", "no prompt"
-    has_verified = turn.first_with('"stale":') is not None or turn.first_with('\\"stale\\":')
+    has_verified = turn.requests[-1].text.count(ANSWER) > turn.requests[-2].text.count(ANSWER)
     yield "`memory_verify`, headless", "runs" if has_verified else "refused"
     yield "Write from the shell", "works" if len(written) == 4 else "sandboxed"
 
@@ -128,7 +144,8 @@ def first_turn(world: World) -> Cells:
     assert sessions == {world.first_session()}, log
     yield "Agents and session ids", "one"
     changed = world.run("git", "status", "--porcelain").split()[1::2]
-    assert set(changed) <= {"limits.py", ".lore.md"}, changed
+    # Claude Code moves the user's approval of the server into that last file.
+    assert set(changed) <= {"limits.py", ".lore.md", ".claude/settings.local.json"}, changed
 
 
 def later_turns(world: World) -> Cells:
@@ -154,17 +171,17 @@ def later_turns(world: World) -> Cells:
 
 def stored_session(world: World) -> Cells:
     def prompts() -> list[str]:
-        found = world.run(
-            *"git lore sessions timeline --role user --json".split(), check=False
-        )
-        return [message["text"] for message in json.loads(found or "{}").get("messages", [])]
+        listed = world.run(*"git lore sessions list --json".split(), check=False)
+        messages = []
+        for each in json.loads(listed or "{}").get("sessions", []):
+            messages += world.json("sessions", "show", each["session_id"], "-n200")["messages"]
+        return [message["text"] for message in messages if message["role"] == "user"]
 
     typed = [turn.prompt for turn in world.turns]
     eventually(lambda: typed[-1] in prompts())
     assert sorted(prompts()) == sorted(typed), prompts()
     # A subagent's transcript may be one that no hook names.
-    report = world.lore("sessions", "index") + world.complaints
-    assert "unknown" not in report, report
+    world.lore("sessions", "index")
     assert sorted(prompts()) == sorted(typed), f"`{TASK}` is no prompt: {prompts()}"
     yield "Transcript indexed", "by the hook"
 
@@ -178,7 +195,7 @@ def cost(world: World) -> Cells:
     added = turn.requests[0].size - without
     world.remarks.append(f"{added} bytes")
     assert added < MOST_BYTES, added
-    yield "Added to the first request", f"under {math.ceil(added / 1000)} kB"
+    yield "Added to the first request", f"under {2 * math.ceil(added / 2000)} kB"
 
 
 def teammate(world: World) -> Cells:

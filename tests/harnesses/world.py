@@ -23,7 +23,7 @@ T = TypeVar("T")
 WRAPPER = """#!/bin/bash
 [[ $1 == hook ]] || exec {program} "$@"
 payload=$(cat)
-printf '%s\\n' "$payload" >>{log}
+[[ $payload == *lore_probe* ]] || printf '%s\\n' "$payload" >>{log}
 exec {program} "$@" <<<"$payload"
 """
 
@@ -125,9 +125,10 @@ class World:
         resume: bool = False,
         folder: str = "",
         options: Sequence[str] = (),
+        meanwhile: Callable[[], object] | None = None,
     ) -> Turn:
         """Runs the harness on one prompt, to which the model answers with these steps."""
-        turn = self.script(Turn(prompt, steps, subagent))
+        turn = self.script(Turn(prompt, steps, subagent, meanwhile=meanwhile))
         words = [self.harness.command, *self.harness.arguments(prompt, resume), *options]
         turn.output = self.run(*words, folder=folder) + self.complaints
         assert len(turn.requests) >= max(len(steps), 1), f"it stopped early:\n{turn.output}"

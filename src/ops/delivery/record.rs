@@ -27,6 +27,8 @@ pub enum Reminder {
     BriefAgain,
     /// The harness took no briefing at the start. These lines go with it.
     Brief(Vec<String>),
+    /// The harness took no briefing when a subagent started.
+    BriefSubagent,
     Save,
 }
 
@@ -44,6 +46,7 @@ pub struct Record {
     holder: Option<String>,
     /// Set aside while a subagent runs whose calls cannot be told from its parent's.
     parents_claims: Option<BTreeMap<String, bool>>,
+    is_subagent_owed_briefing: bool,
     /// The second at which the session began, and the commit that it began on.
     pub(super) start: Option<(i64, Option<String>)>,
     /// The second of the last look for changed files, and the cited files that were missing then.
@@ -121,6 +124,7 @@ impl Record {
             (Moment::SubagentStart, true) => {
                 let claims = std::mem::take(&mut self.claims);
                 self.parents_claims.get_or_insert(claims);
+                self.is_subagent_owed_briefing = true;
             }
             (Moment::AfterTool, true) | (Moment::Start | Moment::Prompt, _) => {
                 if let Some(claims) = self.parents_claims.take() {
@@ -206,7 +210,8 @@ impl Record {
 
     pub fn take_reminder(&mut self, call: &Call) -> Option<Reminder> {
         if self.parents_claims.is_some() {
-            return None;
+            let is_owed = std::mem::take(&mut self.is_subagent_owed_briefing);
+            return is_owed.then_some(Reminder::BriefSubagent);
         }
         // A transcript that cannot be read shows no compaction.
         if self.has_lost_briefing(call).unwrap_or(false) {

@@ -166,7 +166,7 @@ pub fn apply(
 
 fn allowed_in(harness: &Harness) -> Option<String> {
     let tools = harness.server.allowance.words()?;
-    Some(format!("allow `{}` to use without asking: {tools}", harness.name))
+    Some(format!("Allowed `{}` to use without asking: {tools}", harness.name))
 }
 
 /// Whether a harness that is to stay has its server in this file too.

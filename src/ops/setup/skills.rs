@@ -53,7 +53,7 @@ pub fn for_harness(
     first: &str,
     skills: Skills,
 ) -> impl Iterator<Item = (String, String)> {
-    let has_subagents = harness.abilities.subagent != Support::None;
+    let has_subagents = matches!(harness.abilities.subagent, Support::Full | Support::Partial);
     let work: &[_] = if skills == Skills::WithWorkLoop { &WORK } else { &[] };
     EVERYDAY.iter().chain(work).map(move |(name, template)| {
         let mut text = (*template).to_owned();

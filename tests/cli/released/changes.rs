@@ -15,6 +15,8 @@
 //!     Nor does `status` count it among the work of `agents`.
 //! 11. The MCP server lists its rarer tools and arguments only with `--all-tools`. It answers them
 //!     without that flag too.
+//! 12. `setup` makes each hook's command quiet where the program is missing, and allows tools.
+//! 13. Gemini CLI gets its briefing with the first prompt, and nothing at the start.
 //!
 //! Release 0.2.0 had itself corrected some answers of 0.1.0: see `in_answer_of_first_release`.
 
@@ -187,4 +189,18 @@ pub fn in_shape(words: &[&str], shape: &mut Value) {
         shape["commit"] = Value::Null;
         shape["claims"] = json!([]);
     }
+}
+
+/// Change 12: the fields of a server's entry that allow its tools.
+pub const ALLOWANCES: [&str; 3] = ["tools", "trust", "excludeTools"];
+
+/// Makes change 12 in a release's command.
+pub fn hook_command(command: &str) -> String {
+    command.replace("git lore hook", "git -c alias.lore=!# lore hook")
+}
+
+/// Change 13: the payload that now gets the answer which a release gave to this one.
+pub fn later_payload(words: &[&str], stdin: &str) -> Option<String> {
+    let is_deferred = words.contains(&"git lore hook gemini") && stdin.contains("SessionStart");
+    is_deferred.then(|| stdin.replace("SessionStart", "BeforeAgent"))
 }

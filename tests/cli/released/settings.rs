@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::changes;
 use super::interface::tools_of;
 use super::release::Release;
 use super::steps::repeat;
@@ -37,10 +38,7 @@ fn parsed(repo: &Repo, path: &str) -> Value {
 /// Each event in the hook settings, with the command that it runs and the tools that it is for.
 fn hooks(repo: &Repo) -> Vec<(String, String, Value)> {
     // OpenCode's plugin is a script, which sends its events to this command.
-    assert!(
-        repo.read(".opencode/plugins/git-lore.js")
-            .contains(r#"execFile("git", ["lore", "hook", "opencode"]"#)
-    );
+    assert!(repo.read(".opencode/plugins/git-lore.js").contains(r#""lore", "hook", "opencode"]"#));
     let mut hooks =
         vec![("SessionStart".to_owned(), "git lore hook opencode".to_owned(), Value::Null)];
     for path in HOOK_FILES {
@@ -70,9 +68,10 @@ fn server_line(repo: &Repo, entry: &Value) -> Vec<String> {
     words.iter().map(|word| word.replace("${workspaceFolder}", folder)).collect()
 }
 
-/// An upgrade may change which variables a server is given.
+/// An upgrade may change which variables a server is given, and what it is allowed.
 fn without_variables(mut servers: Value) -> Value {
-    servers["lore"].as_object_mut().unwrap().retain(|name, _| !name.starts_with("env"));
+    let is_kept = |name: &str| !name.starts_with("env") && !changes::ALLOWANCES.contains(&name);
+    servers["lore"].as_object_mut().unwrap().retain(|name, _| is_kept(name));
     servers
 }
 
@@ -107,7 +106,11 @@ fn setting_up_again_keeps_every_entry_and_adds_no_second_one() {
     fresh.typed(SETUP).success();
     for release in Release::all() {
         let project = release.restore("settings");
-        let hooks_before = hooks(&project);
+        let mut hooks_before = hooks(&project);
+        // The first is the plugin's.
+        for (_, command, _) in &mut hooks_before[1..] {
+            *command = changes::hook_command(command);
+        }
         let servers_before = SERVERS.map(|(path, key)| parsed(&project, path)[key].take());
         project.typed(SETUP).success();
 
@@ -118,11 +121,15 @@ fn setting_up_again_keeps_every_entry_and_adds_no_second_one() {
         }
         // A later version may listen to more events and tools.
         let mut hooks_after = hooks(&project);
+        assert!(hooks(&fresh).iter().all(|hook| hooks_after.contains(hook)));
+        assert_eq!(hooks_after.len(), hooks(&fresh).len());
         hooks_after.retain(|hook| hooks_before.contains(hook));
         assert_eq!(hooks_after, hooks_before);
         let codex = parsed(&project, ".codex/hooks.json");
         assert_eq!(codex["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"], 3);
-        assert_eq!(parsed(&project, ".claude/settings.json")["model"], "mine");
+        let claude = parsed(&project, ".claude/settings.json");
+        assert_eq!(claude["model"], "mine");
+        assert_eq!(claude["permissions"], parsed(&fresh, ".claude/settings.json")["permissions"]);
         assert_eq!(project.has(".claude/skills/lore-spec/SKILL.md"), release.version != "0.1.0");
         assert!(project.read(".codex/config.toml").starts_with("# mine\nmodel = 'mine'\n"));
     }

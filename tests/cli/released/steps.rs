@@ -87,7 +87,11 @@ fn run(place: &Repo, command: RecordedCommand, origin: &str) -> Vec<String> {
     if changes::needs_sync_before(&words) {
         place.typed("sync").success();
     }
-    let output = place.run(words[0], &words[1..], in_world(place, &command.stdin));
+    let mut stdin = in_world(place, &command.stdin);
+    if let Some(later) = changes::later_payload(&words, &stdin) {
+        place.run(words[0], &words[1..], std::mem::replace(&mut stdin, later)).success();
+    }
+    let output = place.run(words[0], &words[1..], stdin);
     assert_eq!(output.code, command.exit, "{origin}: {words:?}\n{output}");
     if let Some(text) = &command.says {
         assert!(output.stdout.contains(text), "{origin} does not say `{text}`:\n{output}");
