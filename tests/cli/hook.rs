@@ -79,7 +79,13 @@ fn each_harness_is_known_by_its_payload_and_briefed_in_its_shape_as_its_own_agen
         assert_eq!(text.contains("seen-by-codex"), name == "codex");
     }
     // Gemini CLI takes its briefing with the first prompt.
-    repo.as_agent("gemini").learn(&["seen-by-gemini", "admin", "8080", "--file", "src/server.js:2-2"]);
+    repo.as_agent("gemini").learn(&[
+        "seen-by-gemini",
+        "admin",
+        "8080",
+        "--file",
+        "src/server.js:2-2",
+    ]);
     let gemini = payloads("gemini", &repo);
     assert_eq!(ask(&repo, &[], &gemini[0]), json!({}));
     let briefing = ask(&repo, &[], &gemini[1]).to_string();

@@ -86,6 +86,26 @@ fn a_resume_is_briefed_only_if_it_has_lost_the_briefing() {
 }
 
 #[test]
+fn gemini_is_briefed_again_once_its_transcript_shows_the_briefing_gone() {
+    let repo = Repo::project();
+    let recorded = payloads("gemini", &repo);
+    let mut prompt = recorded[1].clone();
+    let name = prompt["transcript_path"].as_str().unwrap().replace("/world/", "");
+    let transcript = read(&folder("gemini").join(name), &repo);
+    prompt["transcript_path"] = repo.dir.join("transcript").to_str().into();
+    answer(&repo, "gemini", &recorded[0]);
+    assert!(answer(&repo, "gemini", &prompt).contains(BRIEFING));
+
+    let summary = transcript.find("<state_snapshot>").unwrap();
+    let removal = summary + transcript[summary..].find("removeIds").unwrap();
+    let compacted = removal + transcript[removal..].find('\n').unwrap() + 1;
+    for (end, is_briefed) in [(summary, false), (compacted, true), (transcript.len(), false)] {
+        repo.write("transcript", &transcript[..end]);
+        assert_eq!(answer(&repo, "gemini", &prompt).contains(BRIEFING), is_briefed, "at {end}");
+    }
+}
+
+#[test]
 fn copilot_is_allowed_the_tools_that_run_no_command_and_no_other() {
     let repo = Repo::project();
     for (tool, is_allowed) in

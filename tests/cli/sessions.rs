@@ -372,7 +372,14 @@ fn filters_narrow_search_and_list_alike() {
     assert_eq!(repo.home().hits("cache", "session_id").len(), 6);
     assert_eq!(
         columns(&repo.sessions("timeline --role user")["buckets"], "start message_count"),
-        ["2026-02-01T00:00:00Z 1", "2026-02-03T00:00:00Z 1"]
+        ["2026-02-01T00:00:00Z 1"]
+    );
+    assert_eq!(
+        columns(
+            &repo.sessions("timeline --role system --agent a7")["buckets"],
+            "start message_count"
+        ),
+        ["2026-02-03T00:00:00Z 1"]
     );
     repo.typed("sessions search cache --source nope").explains("not a source");
     repo.typed("sessions search cache --since soon").explains("not a date");

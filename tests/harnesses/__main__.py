@@ -14,7 +14,7 @@ from pathlib import Path
 import manual
 from harnesses import HARNESSES, Harness, write
 from recording import record
-from scenarios import SCENARIOS, Cells, session
+from scenarios import SCENARIOS, Cells, applies, session
 from world import World, seal
 
 
@@ -39,7 +39,7 @@ def play(
     started = time.monotonic()
     try:
         cells = dict(scenario(world))
-    except Exception:
+    except (AssertionError, LookupError):
         print(f"FAILED {name}\n{traceback.format_exc(limit=-2)}", flush=True)
         return None
     finally:
@@ -57,6 +57,7 @@ def main() -> None:
     harnesses = [each for each in HARNESSES if each.command in (args.harness or [each.command])]
     scenarios = [each for each in SCENARIOS if each.__name__ in (args.scenario or [each.__name__])]
     pairs = [(harness, scenario) for scenario in scenarios for harness in harnesses]
+    pairs = [(harness, scenario) for harness, scenario in pairs if applies(scenario, harness)]
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool,

@@ -8,7 +8,7 @@ import json
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from model import TASK
+from mock_model import TASK
 from wires import Call, Json, Step
 
 

@@ -26,6 +26,6 @@ def table(columns: dict[str, dict[str, str]]) -> str:
 def has(observed: str, any_version: bool) -> bool:
     documented = (TOP / "docs/harnesses.md").read_text()
     if any_version:
-        version = re.compile(r"^\| Version \|.*\n", re.M)
+        version = re.compile(r"^\| Version \|.*\n", re.MULTILINE)
         observed, documented = version.sub("", observed), version.sub("", documented)
     return f"\n{observed}\n" in documented

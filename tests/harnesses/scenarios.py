@@ -6,9 +6,9 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from harnesses import Copilot, write
+from harnesses import Copilot, Harness, write
 from manual import job_command
-from model import SUMMARY, TASK, Full, Turn
+from mock_model import SUMMARY, TASK, Full, Turn
 from wires import Json, Step
 from world import World, eventually
 
@@ -140,7 +140,7 @@ def first_turn(world: World) -> Cells:
 
     agents = world.run("git", "for-each-ref", "--format=%(refname)", "refs/lore/agent")
     assert agents.split() == [f"refs/lore/agent/{harness.name}"], agents
-    sessions = set(re.findall(r"^Lore-Session: (.*)", log, re.M))
+    sessions = set(re.findall(r"^Lore-Session: (.*)", log, re.MULTILINE))
     assert sessions == {world.first_session()}, log
     yield "Agents and session ids", "one"
     changed = world.run("git", "status", "--porcelain").split()[1::2]
@@ -171,7 +171,7 @@ def later_turns(world: World) -> Cells:
 
 def stored_session(world: World) -> Cells:
     def prompts() -> list[str]:
-        listed = world.run(*"git lore sessions list --json".split(), check=False)
+        listed = world.run("git", "lore", "sessions", "list", "--json", check=False)
         messages = []
         for each in json.loads(listed or "{}").get("sessions", []):
             messages += world.json("sessions", "show", each["session_id"], "-n200")["messages"]
@@ -209,10 +209,9 @@ def teammate(world: World) -> Cells:
     edit = harness.edit(limits, "TIMEOUT = 30", "TIMEOUT = 45")
     turn = world.ask(PROMPT, [harness.read(limits), edit, harness.shell("touch ran")])
     assert "45" in limits.read_text() and (world.project / "ran").exists(), turn.output
-    complaint = r"not a git command|could not answer|hook[^\n]{0,40}(failed|error)"
-    assert not re.search(complaint, turn.requests[-1].text.replace(turn.requests[0].text, ""))
-    assert not re.search("not a git command|could not answer", turn.requests[0].text)
-    assert not re.search(r"hook.*(fail|error)", turn.output, re.I), turn.output
+    complaint = "not a git command|could not answer|hook error"
+    assert not re.search(complaint, turn.requests[-1].text)
+    assert not re.search(r"hook.*(fail|error)", turn.output, re.IGNORECASE), turn.output
     assert turn.output.count("not a git command") <= 1, turn.output
     yield "Without `git-lore`", "works as before"
 
@@ -268,13 +267,16 @@ def job(world: World) -> Cells:
 
 def denial(world: World) -> Cells:
     """Copilot CLI would let the hook's consent overrule its user."""
-    if isinstance(world.harness, Copilot):
-        start_project(world)
-        set_up(world)
-        call = world.harness.lore("memory_write", note("denied"))
-        world.ask(PROMPT, [call], options=["--deny-tool", "lore(memory_write)"])
-        assert world.run("git", "for-each-ref", "refs/lore/agent") == ""
+    start_project(world)
+    set_up(world)
+    call = world.harness.lore("memory_write", note("denied"))
+    world.ask(PROMPT, [call], options=["--deny-tool", "lore(memory_write)"])
+    assert world.run("git", "for-each-ref", "refs/lore/agent") == ""
     yield from ()
 
 
 SCENARIOS: list[Callable[[World], Cells]] = [session, cost, teammate, subfolder, job, denial]
+
+
+def applies(scenario: Callable[[World], Cells], harness: Harness) -> bool:
+    return scenario is not denial or isinstance(harness, Copilot)

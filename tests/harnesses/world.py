@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from harnesses import Harness, write
-from model import Full, Model, Turn
+from mock_model import Full, Model, Turn
 from wires import Step
 
 PATIENCE = 120

@@ -233,7 +233,7 @@ pub fn is_bare(text: &str) -> bool {
     let text: String = text.split_whitespace().collect();
     let mut schemas = crate::harness::all().filter_map(|harness| harness.server.schema);
     matches!(text.as_str(), "" | "{}" | r#"{"version":1}"#)
-        || schemas.any(|schema| text == json!({"$schema": schema}).to_string())
+        || schemas.any(|schema| text == format!(r#"{{"$schema":"{schema}"}}"#))
 }
 
 /// Takes our handlers out of an event's entry, and says whether it had any.
