@@ -11,16 +11,24 @@ const SERVER: Server = Server {
         "LORE_SESSION","LORE_DATA_DIR","XDG_DATA_HOME","XDG_CONFIG_HOME","XDG_RUNTIME_DIR",
         "SSH_AUTH_SOCK","GNUPGHOME","GPG_TTY","GIT_CONFIG_GLOBAL",
         "GIT_AUTHOR_NAME","GIT_AUTHOR_EMAIL","GIT_COMMITTER_NAME","GIT_COMMITTER_EMAIL"]}"#,
+    // It does not ask about a tool that only reads.
+    allowance: Allowance::Entry {
+        fields: r#"{"tools":{"memory_write":{"approval_mode":"approve"},
+            "memory_edit":{"approval_mode":"approve"}}}"#,
+        words: "memory_write, memory_edit",
+    },
     ..Server::USUAL
 };
 
 pub static HARNESS: Harness = Harness {
     name: "codex",
     title: "Codex",
+    alias: None,
     project_signs: &[".codex"],
     home_signs: &[".codex"],
     shell_variables: &[],
-    session_variable: Some("CODEX_THREAD_ID"),
+    // A subagent has a thread of its own.
+    session_variables: &["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
     editor_variable: None,
     client_names: &["codex-mcp-client"],
     server: SERVER,
@@ -55,6 +63,7 @@ pub static HARNESS: Harness = Harness {
     }),
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,
+    retention: Retention::UntilCompaction,
     // Its limit is in tokens, which it takes to be four bytes each.
     measure: str::len,
     abilities: Abilities { failure: Support::Partial, ..Abilities::USUAL },
@@ -127,6 +136,7 @@ fn record(record: &Json, out: &mut Reading) {
             out.summary(payload["message"].text())
         }
         ("event_msg" | "compacted" | "world_state", _) => out.bookkeeping(),
+        ("token_usage_record" | "inter_agent_communication_metadata", _) => out.bookkeeping(),
         (kind, _) if payload.exists() => out.unknown("record", kind),
         // Files from before October 2025 have no envelope.
         ("", _) if record["id"].exists() => header(record, out),
@@ -184,7 +194,9 @@ fn message(message: &Json, out: &mut Reading) {
         let text = block["text"].text();
         let is_marked = SYSTEM_IN_ID.iter().any(|tag| text.trim_start().starts_with(tag));
         let recorded = if is_marked { Role::System } else { role };
-        if role == Role::User && !text.is_empty() {
+        if block["type"].text() == "encrypted_content" {
+            out.skip("encrypted text");
+        } else if role == Role::User && !text.is_empty() {
             out.say_mixed(recorded, role, text);
         } else {
             out.block(recorded, block);
@@ -210,7 +222,7 @@ fn response_item(item: &Json, out: &mut Reading) {
                 out.think(part["text"].text());
             }
         }
-        "ghost_snapshot" => out.bookkeeping(),
+        "ghost_snapshot" | "additional_tools" => out.bookkeeping(),
         kind if kind.ends_with("_call") => {
             let tool = if item["name"].exists() {
                 item["name"].text()

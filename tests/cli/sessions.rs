@@ -358,8 +358,8 @@ fn filters_narrow_search_and_list_alike() {
         ("--agent a7", "agent"),
         ("--skill tdd", "skill"),
         ("--tool grep", "skill"),
-        ("--role user", "agent plain"),
-        ("--role user --agent a7", "agent"),
+        ("--role user", "plain"),
+        ("--role system --agent a7", "agent"),
         ("--model m2", "pushed"),
         ("--since 2026-02-02 --until 2026-02-03", "agent branch"),
     ] {
@@ -372,7 +372,14 @@ fn filters_narrow_search_and_list_alike() {
     assert_eq!(repo.home().hits("cache", "session_id").len(), 6);
     assert_eq!(
         columns(&repo.sessions("timeline --role user")["buckets"], "start message_count"),
-        ["2026-02-01T00:00:00Z 1", "2026-02-03T00:00:00Z 1"]
+        ["2026-02-01T00:00:00Z 1"]
+    );
+    assert_eq!(
+        columns(
+            &repo.sessions("timeline --role system --agent a7")["buckets"],
+            "start message_count"
+        ),
+        ["2026-02-03T00:00:00Z 1"]
     );
     repo.typed("sessions search cache --source nope").explains("not a source");
     repo.typed("sessions search cache --since soon").explains("not a date");
