@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::description::{AnswerShape, Harness, Support};
-use super::payload::{Moment, Payload};
+use super::payload::{Moment, Payload, Tool};
 
 /// How every answer starts that stands in for the real one.
 pub const FAILURE: &str = "git lore could not answer";
@@ -26,6 +26,13 @@ pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
         Moment::BeforeCompaction => works(harness.abilities.save_reminder),
         Moment::End | Moment::PermissionRequest | Moment::Other => false,
     }
+}
+
+/// Whether the harness would cut off what the hook adds to this tool's result.
+pub fn is_cut_off(harness: &Harness, payload: &Payload) -> bool {
+    let text = payload.0["tool_response"]["llmContent"].as_str().unwrap_or_default();
+    payload.tool() == Tool::Read
+        && harness.quirks.longest_read.is_some_and(|most| text.len() > most)
 }
 
 /// Text that cannot reach the model goes to the user.

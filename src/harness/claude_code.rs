@@ -58,6 +58,7 @@ pub static HARNESS: Harness = Harness {
     answer: AnswerShape::Nested,
     retention: Retention::UntilCompaction,
     measure: utf16_units,
+    quirks: Quirks::NONE,
     abilities: Abilities::USUAL,
     next_step: "trust the folder, and approve the `lore` server when asked",
     source: "code.claude.com/docs/en/hooks",

@@ -66,6 +66,7 @@ pub static HARNESS: Harness = Harness {
     retention: Retention::UntilCompaction,
     // Its limit is in tokens, which it takes to be four bytes each.
     measure: str::len,
+    quirks: Quirks::NONE,
     abilities: Abilities { failure: Support::Partial, ..Abilities::USUAL },
     next_step: "trust the project, then each hook in `/hooks`",
     source: "developers.openai.com/codex/hooks",

@@ -16,8 +16,7 @@ const PRINTERS: [&str; 9] = ["cat", "tac", "head", "tail", "nl", "bat", "batcat"
 /// Each takes a pattern or a script, and then files.
 const FILTERS: [&str; 6] = ["sed", "awk", "grep", "egrep", "fgrep", "rg"];
 /// Besides those, these print what they find or are given, and no report of their own.
-const OTHER_VIEWERS: &str =
-    "cd pushd ls find fd tree echo printf true pwd wc sort uniq cut tr tee jq diff sleep";
+const OTHER_VIEWERS: &str = "cd pushd ls find fd tree echo printf true pwd wc sort uniq cut tr tee jq diff sleep read test [ [[";
 const GIT_VIEWERS: [&str; 7] = ["show", "diff", "log", "grep", "blame", "status", "lore"];
 /// The options of a filter that give its pattern or script.
 const SCRIPT_OPTIONS: [&str; 5] = ["-e", "-f", "--regexp", "--expression", "--file"];

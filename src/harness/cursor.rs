@@ -60,6 +60,7 @@ pub static HARNESS: Harness = Harness {
     answer: AnswerShape::Snake,
     retention: Retention::UntilExit,
     measure: utf16_units,
+    quirks: Quirks::NONE,
     abilities: Abilities {
         briefing: Support::Partial,
         after_compaction: Support::Fallback,

@@ -78,12 +78,24 @@ pub struct Harness {
     /// The size of a text, as the harness counts it against its limit.
     pub measure: fn(&str) -> usize,
     pub transcripts: Option<&'static TranscriptSource>,
+    pub quirks: Quirks,
     pub abilities: Abilities,
     /// What the user still has to do after the set-up.
     pub next_step: &'static str,
     /// The documentation that this was taken from.
     pub source: &'static str,
     pub source_date: &'static str,
+}
+
+pub struct Quirks {
+    /// With more bytes of a file than this, the hook's text would not reach the model.
+    pub longest_read: Option<usize>,
+    /// It warns of a skill that it finds in that harness's folder too.
+    pub reads_skills_of: Option<&'static str>,
+}
+
+impl Quirks {
+    pub const NONE: Self = Self { longest_read: None, reads_skills_of: None };
 }
 
 pub struct Server {

@@ -12,6 +12,9 @@ const NO_OUTPUT_FIELDS: [&str; 2] = ["returnDisplay", "result_type"];
 const CODE_FIELDS: [&str; 3] = ["exit_code", "exitCode", "exit"];
 /// How harnesses give the code in the text that the model reads.
 const CODE_LINES: [&str; 3] = ["exit code", "process exited with code", "command exited with code"];
+/// What a harness says of an output that it has cut.
+const CUT_NOTICES: [&str; 4] =
+    ["...output truncated", "Full output saved to", "Output too large", "<persisted-output>"];
 const TELLING_WORDS: [&str; 11] = [
     "error",
     "fail",
@@ -42,7 +45,7 @@ impl Payload {
             let line = &line[..line.floor_char_boundary(LINE_BYTES)];
             match code_in(line.trim_start()) {
                 Some(given) => code = code.or(Some(given)),
-                None if line.is_empty() => {}
+                None if line.is_empty() || CUT_NOTICES.iter().any(|own| line.starts_with(own)) => {}
                 None => lines.push(line),
             }
         }

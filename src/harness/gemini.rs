@@ -70,6 +70,8 @@ pub static HARNESS: Harness = Harness {
     answer: AnswerShape::Nested,
     retention: Retention::Traced(trace_briefing),
     measure: utf16_units,
+    // It cuts a result at 64 KiB, and the hook's text stands at the end.
+    quirks: Quirks { longest_read: Some(54 << 10), reads_skills_of: Some("codex") },
     abilities: Abilities {
         // Text from the start goes before a headless prompt, and a resume then drops them both.
         briefing: Support::Fallback,

@@ -41,6 +41,7 @@ pub static HARNESS: Harness = Harness {
     answer: AnswerShape::Nested,
     retention: Retention::UntilExit,
     measure: utf16_units,
+    quirks: Quirks::NONE,
     abilities: Abilities {
         subagent: Support::Partial,
         prompt: Support::Partial,

@@ -72,6 +72,7 @@ pub static HARNESS: Harness = Harness {
     answer: AnswerShape::NestedAndFlat,
     retention: Retention::UntilExit,
     measure: utf16_units,
+    quirks: Quirks::NONE,
     abilities: Abilities {
         after_compaction: Support::Fallback,
         subagent: Support::Partial,

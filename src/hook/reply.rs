@@ -25,6 +25,8 @@ const SAVE_BEFORE_COMPACTION: &str = "git lore: compaction drops what this sessi
     Save what is reusable, not obvious and verified with `memory_write` or `git lore write`.";
 const FRESH_CLONE: &str = "git lore: this is a fresh clone, and its memory is being fetched in \
     the background. Call `memory_context` or run `git lore context` in a moment for your briefing.";
+const BRIEFING_FOLLOWS: &str = "git lore: this is a fresh clone, and its memory is being fetched in \
+    the background. Your briefing follows.";
 const NOTES_JOINED: &str = "git lore: notes that waited for a change are now in .lore.md. Commit that file with your work.";
 const PARTIAL_CLONE: &str =
     "In this partial or shallow clone, any newer memory is being fetched in the background.";
@@ -160,11 +162,14 @@ fn mid_session(
         record.note_compaction(call);
         return Ok(SAVE_BEFORE_COMPACTION.into());
     }
-    if !answer::reaches_model(call.harness, occasion.moment) {
+    if !answer::reaches_model(call.harness, occasion.moment)
+        || answer::is_cut_off(call.harness, &call.payload)
+    {
         return Ok(String::new());
     }
 
-    let reminder = record.take_reminder(call);
+    let is_still_fetching = record.owes_first_briefing() && delivery::has_nothing_yet(memory)?;
+    let reminder = if is_still_fetching { None } else { record.take_reminder(call) };
     let mut parts = Vec::new();
     if occasion.is_about_files() {
         parts = files::news(memory, call, record)?;
@@ -209,10 +214,14 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
     let is_deferred = !answer::reaches_model(call.harness, Moment::Start);
     let notices = match delivery::start(memory, call)? {
         // Personal notes are here before the team's memory is.
-        Start::FreshClone if is_deferred || matches!(memory.personal(), Ok(Some(_))) => {
-            vec![FRESH_CLONE.into()]
+        Start::FreshClone if matches!(memory.personal(), Ok(Some(_))) => vec![FRESH_CLONE.into()],
+        Start::FreshClone => {
+            return with_any_record(memory, call, !call.payload.is_probe(), |record| {
+                record.note_start(memory, call);
+                record.owe_first_briefing(vec![SAVE_AS_YOU_GO.into()]);
+                Ok(if is_deferred { String::new() } else { BRIEFING_FOLLOWS.into() })
+            });
         }
-        Start::FreshClone => return Ok(FRESH_CLONE.into()),
         Start::PartialClone => vec![PARTIAL_CLONE.into()],
         Start::Current(notices) => {
             let worded =

@@ -306,3 +306,63 @@ fn a_command_that_shows_a_file_brings_its_notes_once() {
     let edit = tool("PreToolUse", "Edit", json!({"file_path": "src/server.js"}));
     assert_eq!(told(&repo, "claude-code", edit), "");
 }
+
+fn read_in_gemini(repo: &Repo, content: String) -> String {
+    let mut read = tool("AfterTool", "read_file", json!({"file_path": "src/server.js"}));
+    read["tool_response"] = json!({"llmContent": content});
+    told(repo, "gemini", read)
+}
+
+#[test]
+fn a_note_that_the_harness_would_cut_off_waits_for_the_next_read() {
+    let repo = Repo::project();
+    repo.teach("server port 3000 --file src/server.js:1");
+    assert_eq!(read_in_gemini(&repo, "x".repeat(70_000)), "");
+    assert!(read_in_gemini(&repo, "x".into()).contains("server port: 3000"));
+}
+
+#[test]
+fn subagents_that_cannot_be_told_apart_each_get_a_files_notes() {
+    let repo = Repo::project();
+    let delegate = |event| told(&repo, "gemini", tool(event, "invoke_agent", json!({})));
+    delegate("BeforeTool");
+    delegate("BeforeTool");
+    read_in_gemini(&repo, "x".into());
+    repo.teach("server port 3000 --file src/server.js:1");
+    let is_told = || read_in_gemini(&repo, "x".into()).contains("server port: 3000");
+    assert!(is_told() && is_told());
+    delegate("AfterTool");
+    delegate("AfterTool");
+    assert!(is_told() && !is_told());
+}
+
+#[test]
+fn a_fresh_clones_session_is_briefed_once_its_memory_is_there() {
+    let team = crate::team::Team::new();
+    team.dev.sync();
+    let clone = team.plain_clone("cloud");
+    assert!(told(&clone, "claude-code", start("startup")).contains("Your briefing follows"));
+    clone.typed("status").success();
+    let prompt =
+        json!({"hook_event_name": "UserPromptSubmit", "session_id": "s1", "prompt": "Hello"});
+    assert!(told(&clone, "claude-code", prompt.clone()).contains("3000"));
+    assert_eq!(told(&clone, "claude-code", prompt), "");
+}
+
+#[test]
+fn a_viewer_in_a_loop_has_not_failed_and_a_cut_output_still_has() {
+    let repo = Repo::project();
+    repo.learn(&["frobnic_init is not defined", "gotcha", "Run make gen."]);
+    let output =
+        "Traceback (most recent call last):\nNameError: name 'frobnic_init' is not defined\n";
+    for line in ["for f in *.log; do cat $f; done", "find . -name '*.log' | xargs cat"] {
+        assert_eq!(after_command(&repo, "codex", json!({"command": line}), output), "");
+    }
+    let cut = format!(
+        "...output truncated...\n\nFull output saved to: /data/share/tool-output/tool_2cc2\n\n{output}"
+    );
+    assert!(
+        after_command(&repo, "codex", json!({"command": "python3 a.py"}), &cut)
+            .contains("make gen")
+    );
+}

@@ -333,3 +333,28 @@ fn a_global_setup_serves_every_project_once_and_comes_out_again() {
     user.typed("setup --global --remove").success();
     assert_eq!((listing(), home.read(".claude.json")), (before, own.into()));
 }
+
+#[test]
+fn the_users_own_rules_and_comments_outlast_a_removal() {
+    let repo = Repo::project();
+    let rules = r#""allow": ["mcp__lore__memory_search"], "deny": ["mcp__lore__memory_write"]"#;
+    repo.write(".claude/settings.json", format!("{{\n  \"permissions\": {{{rules}}}\n}}\n"));
+    repo.write(".gemini/settings.json", "{\n  \"mcpServers\": {}, // keep\n  \"ui\": {}\n}\n");
+    repo.typed("setup").success().notes("denies or asks about mcp__lore__memory_write");
+    for file in [".claude/settings.json", ".gemini/settings.json"] {
+        repo.write(file, repo.read(file).replacen('{', "{\"model\": \"x\",", 1));
+    }
+    repo.typed("setup --remove").success();
+    let allowed = &parsed(&repo, ".claude/settings.json")["permissions"]["allow"];
+    assert_eq!(allowed, &serde_json::json!(["mcp__lore__memory_search"]));
+    assert!(repo.read(".gemini/settings.json").contains("// keep"));
+}
+
+#[test]
+fn gemini_gets_no_second_copy_of_the_skills_that_codex_has() {
+    let repo = Repo::project();
+    repo.typed("setup gemini").success();
+    assert!(repo.has(".gemini/skills/git-lore/SKILL.md"));
+    repo.typed("setup gemini codex").success();
+    assert!(repo.has(".agents/skills/git-lore/SKILL.md") && !repo.has(".gemini/skills/git-lore"));
+}

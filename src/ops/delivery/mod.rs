@@ -26,6 +26,7 @@ use crate::ops::work::templates::FOLDER as TEMPLATES_FOLDER;
 use crate::sessions::Store;
 use crate::sessions::browse::SessionReport;
 use crate::sessions::filter::{Filter, Label};
+use crate::store::refs::MemoryRef;
 use crate::support::files::RealPath;
 use crate::support::process;
 
@@ -79,6 +80,12 @@ pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
     };
     call.in_background(&["status"])?;
     Ok(start)
+}
+
+/// Whether a fresh clone's memory has yet to arrive, and there are no personal notes either.
+pub fn has_nothing_yet(memory: &Memory) -> Result<bool> {
+    let has_main = MemoryRef::Main.tip(&memory.git)?.is_some();
+    Ok(!has_main && sync::is_fresh_clone(memory)? && !matches!(memory.personal(), Ok(Some(_))))
 }
 
 /// For the server and the agent's shell. A user may go back to an earlier session with any prompt.

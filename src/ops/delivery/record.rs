@@ -46,6 +46,7 @@ pub struct Record {
     holder: Option<String>,
     /// Set aside while a subagent runs whose calls cannot be told from its parent's.
     parents_claims: Option<BTreeMap<String, bool>>,
+    subagents: usize,
     is_subagent_owed_briefing: bool,
     /// The second at which the session began, and the commit that it began on.
     pub(super) start: Option<(i64, Option<String>)>,
@@ -124,13 +125,18 @@ impl Record {
             (Moment::SubagentStart, true) => {
                 let claims = std::mem::take(&mut self.claims);
                 self.parents_claims.get_or_insert(claims);
+                self.subagents += 1;
                 self.is_subagent_owed_briefing = true;
             }
+            (Moment::AfterTool, true) if self.subagents > 1 => self.subagents -= 1,
             (Moment::AfterTool, true) | (Moment::Start | Moment::Prompt, _) => {
+                self.subagents = 0;
                 if let Some(claims) = self.parents_claims.take() {
                     self.claims = claims;
                 }
             }
+            // Any of them may be the caller, and a note is better said twice than to the wrong one.
+            _ if self.subagents > 1 => self.claims.clear(),
             _ => {}
         }
     }
@@ -176,6 +182,14 @@ impl Record {
         self.is_owed_briefing = false;
         self.first_briefing = is_deferred.then(|| lines.to_vec());
         is_deferred
+    }
+
+    pub fn owe_first_briefing(&mut self, lines: Vec<String>) {
+        self.first_briefing = Some(lines);
+    }
+
+    pub fn owes_first_briefing(&self) -> bool {
+        self.first_briefing.is_some()
     }
 
     pub fn note_compaction(&mut self, call: &Call) {

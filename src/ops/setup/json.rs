@@ -81,13 +81,29 @@ pub fn add_rules(text: &str, prefix: &str) -> Result<String> {
     })
 }
 
-pub fn remove_rules(text: &str, prefix: &str) -> Result<String> {
+fn listed_rules(text: &str, list: &str) -> Vec<Value> {
+    let settings = CstRootNode::parse(text, &SYNTAX).ok().and_then(|root| root.to_serde_value());
+    settings.unwrap_or_default()["permissions"][list].as_array().cloned().unwrap_or_default()
+}
+
+/// The user's rules that deny one of the server's tools, or ask about it.
+pub fn stricter_rules(text: &str, prefix: &str) -> Vec<String> {
+    let server = prefix.trim_end_matches('_');
+    let rules = [listed_rules(text, "deny"), listed_rules(text, "ask")].concat();
+    let rules = rules.iter().filter_map(Value::as_str);
+    rules.filter(|rule| *rule == server || rule.starts_with(prefix)).map(str::to_owned).collect()
+}
+
+/// The rules of `users`, the text before any set-up, stay.
+pub fn remove_rules(text: &str, prefix: &str, users: &str) -> Result<String> {
     edit(text, |top| {
         let Some(permissions) = property(top, "permissions")? else { return Ok(()) };
         let allowed = permissions.object_value().and_then(|lists| lists.get("allow"));
         let Some(allowed) = allowed else { return Ok(()) };
         let mut ours = allowed.array_value().map(|list| list.elements()).unwrap_or_default();
-        ours.retain(|rule| rule.to_serde_value().is_some_and(|rule| rules(prefix).contains(&rule)));
+        let kept = listed_rules(users, "allow");
+        let is_ours = |rule: Value| rules(prefix).contains(&rule) && !kept.contains(&rule);
+        ours.retain(|rule| rule.to_serde_value().is_some_and(is_ours));
         if ours.is_empty() {
             return Ok(());
         }
@@ -289,11 +305,15 @@ fn wrong_type(name: &str, expected: &str) -> Error {
     Error::input(format!("\"{name}\" is not {expected}"))
 }
 
-/// A container with a comment in it stays.
+/// A container with a comment in it, or on its line, stays.
 fn remove_if_empty(property: CstObjectProp) {
     let is_empty =
         |value: CstNode| value.to_string().chars().all(|c| c.is_whitespace() || "{}[]".contains(c));
-    if property.value().is_some_and(is_empty) {
+    let has_comment = property
+        .next_siblings()
+        .take_while(|node| !node.is_newline())
+        .any(|node| node.is_comment());
+    if property.value().is_some_and(is_empty) && !has_comment {
         property.remove();
     }
 }

@@ -228,7 +228,12 @@ fn plan(
                 report.notices.push(format!("{} is your own, and stays as it is", file.name));
                 continue;
             }
-            let text = new_text(&file, &parts, direction)?;
+            let is_doubled = is_skill(&file.name) && has_others_skills(memory, harness, harnesses);
+            let text =
+                new_text(&file, &parts, if is_doubled { Direction::Remove } else { direction })?;
+            if direction == Direction::Install {
+                report.notices.extend(overruled(&file, &parts));
+            }
             if text != file.text {
                 report.files.push(describe(&file, &parts, text.as_deref()));
                 planned.push(PlannedFile { file, text });
@@ -236,6 +241,26 @@ fn plan(
         }
     }
     Ok(planned)
+}
+
+fn is_skill(name: &str) -> bool {
+    name.ends_with("/SKILL.md")
+}
+
+/// Whether the harness finds the skills in the folder of another, which has them or is to.
+fn has_others_skills(memory: &Memory, harness: &Harness, chosen: &[&Harness]) -> bool {
+    let Some(other) = harness.quirks.reads_skills_of.and_then(harness::named) else { return false };
+    let skill = if memory.is_global() { other.user.skill } else { other.skill };
+    chosen.iter().any(|harness| harness.name == other.name)
+        || locate(memory, other, skill).is_ok_and(|(top, name)| top.join(name).is_file())
+}
+
+fn overruled(file: &SettingsFile, parts: &[Part]) -> Option<String> {
+    let Part::Rules(prefix) = parts.last()? else { return None };
+    let rules = json::stricter_rules(file.text.as_deref()?, prefix).join(", ");
+    let notice =
+        format!("{} denies or asks about {rules}, and that wins over what is allowed", file.name);
+    if rules.is_empty() { None } else { Some(notice) }
 }
 
 fn is_whole_file(parts: &[Part]) -> bool {
@@ -375,6 +400,9 @@ fn installed(file: &SettingsFile, parts: &[Part]) -> Result<String> {
 fn removed(file: &SettingsFile, parts: &[Part]) -> Result<Option<String>> {
     let receipt = file.receipt()?;
     let was_there = receipt.as_ref().is_some_and(|receipt| receipt.before.is_some());
+    let before = receipt.as_ref().and_then(|receipt| receipt.before.clone());
+    // With our hook in it, the earlier text is that of another clone's set-up.
+    let users = before.filter(|text| !text.contains("lore hook")).unwrap_or_default();
     // If nobody has changed the file since, the receipt has its exact earlier text.
     let start = match receipt {
         Some(receipt) if Some(&receipt.after) == file.text.as_ref() => receipt.before,
@@ -387,7 +415,7 @@ fn removed(file: &SettingsFile, parts: &[Part]) -> Result<Option<String>> {
         Part::Server(server) if file.name.ends_with(".toml") => toml::remove_server(text, server),
         Part::Server(server) => json::remove_server(text, server),
         Part::Hooks(..) => json::remove_hooks(text),
-        Part::Rules(prefix) => json::remove_rules(text, prefix),
+        Part::Rules(prefix) => json::remove_rules(text, prefix, &users),
         Part::WholeFile(_) => Ok(String::new()),
     })?;
     if !was_there && json::is_bare(&new) {

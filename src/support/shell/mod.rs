@@ -7,11 +7,13 @@ use std::path::PathBuf;
 
 use self::lexer::Token;
 
-const KEYWORDS: [&str; 12] =
-    ["!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"];
+const KEYWORDS: [&str; 13] =
+    ["!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac"];
+/// The words after these are names and values.
+const LIST_KEYWORDS: [&str; 3] = ["for", "select", "case"];
 const SHELLS: [&str; 5] = ["sh", "bash", "zsh", "dash", "ksh"];
 /// Programs that run the rest of their words, each with its options that take a value.
-const WRAPPERS: [(&str, &[&str]); 10] = [
+const WRAPPERS: [(&str, &[&str]); 11] = [
     ("builtin", &[]),
     ("command", &[]),
     ("env", &["-u", "--unset", "-C", "--chdir"]),
@@ -22,6 +24,7 @@ const WRAPPERS: [(&str, &[&str]); 10] = [
     ("sudo", &["-u", "--user", "-g", "--group", "-p", "-D", "--chdir"]),
     ("time", &["-f", "-o"]),
     ("timeout", &["-k", "--kill-after", "-s", "--signal"]),
+    ("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-s"]),
 ];
 /// With these bounds, no line takes much longer than reading it does.
 const MOST_SHELLS: usize = 4;
@@ -163,6 +166,9 @@ fn unwrapped<'a>(mut words: &'a [String], directory: &mut PathBuf) -> &'a [Strin
         if KEYWORDS.contains(&first.as_str()) || is_assignment(first) {
             words = rest;
             continue;
+        }
+        if LIST_KEYWORDS.contains(&first.as_str()) {
+            return &[];
         }
         let Some((name, valued)) = WRAPPERS.iter().find(|(name, _)| *name == name_of(first)) else {
             break;
