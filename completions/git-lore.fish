@@ -116,6 +116,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l personal -d 
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l when -d 'The cue: the task or the symptom for which someone will need this, in everyday words' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l on -d 'A moment at which an agent gets the note: `command:WORDS`, `error:TEXT` or `finish`' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l file -d 'Cite code; the note goes stale when it changes. Lines that state the object earn T1' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l test -d 'Run this check, and earn T0 if it passes. For an agent it must be on the allow-list' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l scale -d 'How wide a view the note takes' -r -f -a "implementation\t''
@@ -149,6 +150,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l personal -d
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l when -d 'The cue: the task or the symptom for which someone will need this, in everyday words' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l on -d 'A moment at which an agent gets the note: `command:WORDS`, `error:TEXT` or `finish`' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l file -d 'Cite code; the note goes stale when it changes. Lines that state the object earn T1' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l test -d 'Run this check, and earn T0 if it passes. For an agent it must be on the allow-list' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l scale -d 'How wide a view the note takes' -r -f -a "implementation\t''

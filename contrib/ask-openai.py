@@ -8,8 +8,33 @@ import argparse
 import json
 import os
 import sys
+from typing import Any
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
+
+# How endpoints answer a `response_format` that they do not know.
+REFUSALS = (400, 422, 501)
+
+
+def complete(url: str, body: dict[str, object]) -> Any:
+    headers = {"Content-Type": "application/json"}
+    if key := os.environ.get("OPENAI_API_KEY"):
+        headers["Authorization"] = f"Bearer {key}"
+    request = Request(f"{url.rstrip('/')}/chat/completions", json.dumps(body).encode(), headers)
+    with urlopen(request) as response:
+        return json.load(response)["choices"][0]
+
+
+def ask(url: str, model: str, prompt: str, schema: object) -> Any:
+    body: dict[str, object] = {"model": model, "messages": [{"role": "user", "content": prompt}]}
+    shape = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+    try:
+        return complete(url, {**body, "response_format": shape})
+    except HTTPError as error:
+        if error.code not in REFUSALS:
+            raise
+    # The prompt holds the schema too.
+    return complete(url, body)
 
 
 def main() -> None:
@@ -23,23 +48,8 @@ def main() -> None:
         schema = json.loads(prompt.strip().rsplit("\n", 1)[-1])
     except ValueError:
         sys.exit("the text on stdin is no job of git lore")
-    body = {
-        "model": args.model,
-        "messages": [{"role": "user", "content": prompt}],
-        "response_format": {
-            "type": "json_schema",
-            "json_schema": {"name": "answer", "schema": schema},
-        },
-    }
-    headers = {"Content-Type": "application/json"}
-    if key := os.environ.get("OPENAI_API_KEY"):
-        headers["Authorization"] = f"Bearer {key}"
-    request = Request(
-        f"{args.url.rstrip('/')}/chat/completions", json.dumps(body).encode(), headers
-    )
     try:
-        with urlopen(request) as response:
-            choice = json.load(response)["choices"][0]
+        choice = ask(args.url, args.model, prompt, schema)
     except HTTPError as error:
         sys.exit(f"{error}: {error.read().decode(errors='replace')}")
     except OSError as error:

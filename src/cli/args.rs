@@ -146,6 +146,12 @@ pub struct SupportArgs {
     /// The cue: the task or the symptom for which someone will need this, in everyday words
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     when: Option<Text>,
+    /// A moment at which an agent gets the note: `command:WORDS`, `error:TEXT` or `finish`
+    ///
+    /// A command or a finish is held once, if the note is personal or a person has accepted it.
+    /// `never` takes a note's triggers away.
+    #[arg(long, value_name = "TRIGGER")]
+    on: Vec<Text>,
     /// Cite code; the note goes stale when it changes. Lines that state the object earn T1
     ///
     /// A directory or a glob, such as `src/core/` or `'**/*.sql'`, is the scope of a rule. The note
@@ -177,6 +183,7 @@ impl SupportArgs {
         Ok(Support {
             files: self.files.into_iter().map(|file| file.owned("path")).collect::<Result<_>>()?,
             test: owned_text(self.test, "check command")?,
+            on: self.on.into_iter().map(|on| on.owned("trigger")).collect::<Result<_>>()?,
             told: self.told,
             when: owned_text(self.when, "cue")?,
             scale: self.scale,

@@ -143,6 +143,9 @@ pub fn card(ui: &mut Terminal, claim: &ClaimReport, aside: &str, detail: Detail)
             indented(ui, "    | ", snippet);
         }
     }
+    for trigger in &claim.on {
+        ui.line(format_args!("  on: {}", one_line(trigger)));
+    }
     let scale = claim.scale.map(|scale| scale.to_string());
     let until_label = if claim.expired { "expired after" } else { "until" };
     let details = [

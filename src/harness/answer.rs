@@ -11,8 +11,18 @@ pub const FAILURE: &str = "git lore could not answer";
 /// How an answer starts that refuses an edit.
 pub const DENIAL: &str = "git lore guards this file";
 
+/// How an answer starts that holds a tool or the end of a turn.
+pub const HOLD: &str = "git lore holds this once";
+
 /// The answer that lets a tool run without asking.
 pub const CONSENT: &str = "git lore allows its own tool";
+
+impl Payload {
+    /// Whether the prompt is the reason for a held finish, which some harnesses send as the user's.
+    pub fn follows_hold(&self) -> bool {
+        self.prompt().is_some_and(|prompt| prompt.trim_start().starts_with(HOLD))
+    }
+}
 
 /// Whether the harness passes on to the model what a hook says at this moment.
 pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
@@ -24,7 +34,7 @@ pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
         Moment::SubagentStart => works(harness.abilities.subagent),
         Moment::BeforeTool => works(harness.abilities.before_edit),
         Moment::BeforeCompaction => works(harness.abilities.save_reminder),
-        Moment::End | Moment::PermissionRequest | Moment::Other => false,
+        Moment::Finish | Moment::End | Moment::PermissionRequest | Moment::Other => false,
     }
 }
 
@@ -40,10 +50,14 @@ pub fn shaped(harness: &Harness, payload: &Payload, text: &str) -> Value {
     if text.is_empty() {
         return json!({});
     }
-    if text.starts_with(DENIAL) {
+    let moment = payload.moment();
+    if text.starts_with(DENIAL) || text.starts_with(HOLD) {
+        // Gemini CLI stops a tool in the way that all stop a finish.
+        if moment == Moment::Finish || payload.event() == "BeforeTool" {
+            return json!({"decision": "block", "reason": text});
+        }
         return denial(harness.answer, payload, text);
     }
-    let moment = payload.moment();
     if moment == Moment::PermissionRequest && text == CONSENT {
         return json!({"behavior": "allow"});
     }

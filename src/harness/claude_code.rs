@@ -33,12 +33,14 @@ pub static HARNESS: Harness = Harness {
         events: &[
             ("SessionStart", None),
             ("PreToolUse", EDITS),
+            ("PreToolUse", Some("Bash|PowerShell|WebFetch|WebSearch|mcp__.*")),
             ("PostToolUse", EDITS),
             ("PostToolUse", SHELLS),
             ("PostToolUse", Some("Read")),
             ("PostToolUseFailure", SHELLS),
             ("UserPromptSubmit", None),
             ("SubagentStart", None),
+            ("Stop", None),
             ("PreCompact", None),
             ("SessionEnd", None),
         ],
@@ -64,6 +66,12 @@ pub static HARNESS: Harness = Harness {
     source: "code.claude.com/docs/en/hooks",
     source_date: "2026-08-22",
 };
+
+/// What the user typed when they refused a tool call, which comes as that call's result.
+pub fn reason_for_refusal(result: &str) -> Option<&str> {
+    let rest = result.strip_prefix("The user doesn't want to proceed with this tool use.")?;
+    Some(rest.split_once("the user said:")?.1.trim()).filter(|reason| !reason.is_empty())
+}
 
 static SOURCE: TranscriptSource = TranscriptSource {
     name: "claude-code",

@@ -10,7 +10,7 @@ const SERVER: Server = Server {
     entry: r#"{"command":"git","args":["lore","mcp"],"env_vars":[
         "LORE_SESSION","LORE_DATA_DIR","XDG_DATA_HOME","XDG_CONFIG_HOME","XDG_RUNTIME_DIR",
         "SSH_AUTH_SOCK","GNUPGHOME","GPG_TTY","GIT_CONFIG_GLOBAL",
-        "GIT_AUTHOR_NAME","GIT_AUTHOR_EMAIL","GIT_COMMITTER_NAME","GIT_COMMITTER_EMAIL"]}"#,
+        "GIT_AUTHOR_NAME","GIT_AUTHOR_EMAIL","GIT_COMMITTER_NAME","GIT_COMMITTER_EMAIL","LORE_OFF"]}"#,
     // It does not ask about a tool that only reads.
     allowance: Allowance::Entry {
         fields: r#"{"tools":{"memory_write":{"approval_mode":"approve"},
@@ -37,10 +37,12 @@ pub static HARNESS: Harness = Harness {
         events: &[
             ("SessionStart", None),
             ("PreToolUse", Some("apply_patch")),
+            ("PreToolUse", Some("Bash|mcp__.*")),
             ("PostToolUse", Some("apply_patch")),
             ("PostToolUse", Some("Bash")),
             ("UserPromptSubmit", None),
             ("SubagentStart", None),
+            ("Stop", None),
             ("PreCompact", None),
             ("SessionEnd", None),
         ],

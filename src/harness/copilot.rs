@@ -1,5 +1,6 @@
 //! GitHub's Copilot CLI: a JSON Lines file of events for each session.
 
+use super::answer::HOLD;
 use super::prelude::*;
 
 pub static SOURCE: TranscriptSource = TranscriptSource {
@@ -24,7 +25,7 @@ static INJECTED: Injected = Injected::new(
     "current_datetime reminder system_reminder system-reminder system_notification skill-context \
      sql_tables todo_status tools_changed_notice agent_instructions ide_selection tagged_files",
     &[],
-    &[],
+    &[HOLD],
 );
 /// The first words of the events that hold no conversation.
 const BOOKKEEPING: &str = "abort assistant auto_mode_switch capabilities command commands \

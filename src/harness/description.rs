@@ -251,6 +251,12 @@ impl Harness {
         std::iter::once(&self.server).chain(self.server.second)
     }
 
+    /// Whether the hook is called when the agent is about to hand its turn back.
+    pub fn hears_finish(&self) -> bool {
+        let Hooks::Settings(settings) = &self.hooks else { return false };
+        settings.events.iter().any(|(event, _)| ["Stop", "AfterAgent"].contains(event))
+    }
+
     pub fn hook_file(&self) -> &'static str {
         match &self.hooks {
             Hooks::Settings(settings) => settings.file,

@@ -32,13 +32,22 @@ const MOST_LINES: usize = 6;
 const LINE_BYTES: usize = 200;
 
 impl Payload {
-    pub fn error_text(&self) -> Option<String> {
+    /// All that the command printed, without colours.
+    pub fn output(&self) -> Vec<String> {
+        self.output_and_code().0
+    }
+
+    fn output_and_code(&self) -> (Vec<String>, Option<i64>) {
         let mut texts = Vec::new();
         let mut code = None;
         for field in RESPONSE_FIELDS {
             collect_output(&decoded(&self.0[field]), field, &mut texts, &mut code);
         }
-        let texts: Vec<String> = texts.iter().map(|text| reports::uncoloured(text)).collect();
+        (texts.iter().map(|text| reports::uncoloured(text)).collect(), code)
+    }
+
+    pub fn error_text(&self) -> Option<String> {
+        let (texts, mut code) = self.output_and_code();
         let mut lines: Vec<&str> = Vec::new();
         for line in texts.iter().flat_map(|text| text.lines()).map(str::trim_end) {
             let line = line.strip_prefix("Output: ").unwrap_or(line);

@@ -6,6 +6,7 @@ mod history;
 use serde_json::Value;
 
 use self::history::Said;
+use super::answer::HOLD;
 use super::payload::is_set;
 use super::prelude::*;
 
@@ -44,6 +45,8 @@ pub static HARNESS: Harness = Harness {
             ("AfterTool", Some("run_shell_command")),
             ("BeforeTool", Some("invoke_agent")),
             ("AfterTool", Some("invoke_agent")),
+            ("BeforeTool", Some("run_shell_command|web_fetch|google_web_search|mcp_.*")),
+            ("AfterAgent", None),
             // `auto` announces an attempt, which need not end in a compaction.
             ("PreCompress", Some("manual")),
             ("SessionEnd", None),
@@ -60,7 +63,7 @@ pub static HARNESS: Harness = Harness {
         skill: "skills/git-lore/SKILL.md",
     },
     sender: Sender::Alone(3, |payload| {
-        let own_events = ["BeforeAgent", "BeforeTool", "AfterTool", "PreCompress"];
+        let own_events = ["BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "PreCompress"];
         let is_own = is_set("GEMINI_SESSION_ID")
             || own_events.contains(&payload.event())
             || payload.transcript().is_some_and(|path| path.contains(".gemini"));
@@ -134,6 +137,7 @@ static INJECTED: Injected = Injected::new(
         "System: Please continue.",
         "System: Potential loop detected",
         "I ran the following shell command:",
+        HOLD,
     ],
 );
 /// What the harness answers in the model's name.

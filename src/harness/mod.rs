@@ -26,6 +26,7 @@ mod vscode;
 use std::io::{IsTerminal, stderr, stdin, stdout};
 use std::path::PathBuf;
 
+pub use self::claude_code::reason_for_refusal;
 pub use self::description::*;
 use self::payload::Payload;
 use self::transcript::TranscriptSource;
@@ -210,4 +211,9 @@ mod tests {
         let is_there = include_str!("../../docs/harnesses.md").contains(&format!("---|\n{rows}\n"));
         assert!(is_there, "docs/harnesses.md needs these rows:\n{rows}");
     }
+}
+
+/// Whether the user has turned memory off for this run of a harness.
+pub fn is_memory_off() -> bool {
+    std::env::var_os("LORE_OFF").is_some_and(|value| !value.is_empty() && value != "0")
 }

@@ -14,7 +14,8 @@ function connect(cwd) {
       const child = execFile("git", words, { cwd, timeout: 10000 }, (error, stdout) => {
         if (!error && !stdout) return resolve("");
         try {
-          resolve(JSON.parse(stdout).hookSpecificOutput?.additionalContext ?? "");
+          const answer = JSON.parse(stdout).hookSpecificOutput;
+          resolve(answer?.additionalContext ?? answer?.permissionDecisionReason ?? "");
         } catch (unreadable) {
           resolve(event === "SessionStart" ? `git lore could not answer: ${(error ?? unreadable).message}` : "");
         }
@@ -61,6 +62,11 @@ export default {
       async "experimental.session.compacting"({ sessionID }, output) {
         const text = await lore.ask("PreCompact", sessionID);
         if (text) output.context.push(text);
+      },
+      async "tool.execute.before"({ tool, sessionID }, { args }) {
+        if (/^(read|write|edit|apply_patch|glob|grep|list|todowrite)$/.test(tool)) return;
+        const reason = await lore.ask("PreToolUse", sessionID, { tool_name: tool, tool_input: args });
+        if (reason) throw new Error(reason);
       },
       async "tool.execute.after"({ tool, sessionID, args }, output) {
         if (!/^(read|write|.*edit|.*patch|bash)$/.test(tool)) return;

@@ -23,6 +23,8 @@ pub enum Moment {
     Prompt,
     BeforeTool,
     AfterTool,
+    /// The agent is about to hand its turn back.
+    Finish,
     BeforeCompaction,
     End,
     PermissionRequest,
@@ -65,6 +67,7 @@ impl Payload {
             "pretooluse" | "beforetool" => Moment::BeforeTool,
             "posttooluse" | "posttoolusefailure" | "aftertool" => Moment::AfterTool,
             "precompact" | "precompress" => Moment::BeforeCompaction,
+            "stop" | "afteragent" => Moment::Finish,
             "sessionend" => Moment::End,
             _ => Moment::Other,
         }

@@ -52,6 +52,7 @@ pub static HARNESS: Harness = Harness {
             ("PostToolUse", None),
             ("UserPromptSubmit", None),
             ("SubagentStart", None),
+            ("Stop", None),
             ("PreCompact", None),
             ("SessionEnd", None),
             ("PermissionRequest", None),

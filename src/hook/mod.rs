@@ -3,6 +3,7 @@
 mod files;
 mod notes;
 mod reply;
+mod triggers;
 
 use std::io::{BufRead, Read, Take};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -28,7 +29,7 @@ const STACK_SIZE: usize = 8 << 20;
 
 /// A failure is passed to `report`, and is also what the answer says.
 pub fn answer(registration: Registration, report: impl FnOnce(&Error)) -> Value {
-    if harness::job::is_inside() {
+    if harness::job::is_inside() || harness::is_memory_off() {
         return json!({});
     }
     let call = Arc::new(OnceLock::new());

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{files, notes};
+use super::{files, notes, triggers};
 use crate::app::{Opening, Startup};
 use crate::error::{Error, ErrorKind, Result};
 use crate::harness::answer;
@@ -67,7 +67,14 @@ impl Occasion {
 
     /// These come all the time, and one lasting fault would be told at each.
     fn is_frequent(self) -> bool {
-        self.moment == Moment::Prompt || self.tool == Tool::Shell
+        matches!(self.moment, Moment::Prompt | Moment::Finish)
+            || self.tool == Tool::Shell
+            || self.moment == Moment::BeforeTool && self.tool == Tool::Other
+    }
+
+    fn may_be_held(self) -> bool {
+        self.moment == Moment::Finish
+            || self.moment == Moment::BeforeTool && self.tool != Tool::Read
     }
 
     fn is_after_change(self) -> bool {
@@ -162,6 +169,14 @@ fn mid_session(
         record.note_compaction(call);
         return Ok(SAVE_BEFORE_COMPACTION.into());
     }
+    if occasion.moment == Moment::Prompt && !call.payload.follows_hold() {
+        record.note_turn(memory);
+    }
+    if occasion.may_be_held()
+        && let Some(reason) = triggers::news(memory, call, record)?
+    {
+        return Ok(reason);
+    }
     if !answer::reaches_model(call.harness, occasion.moment)
         || answer::is_cut_off(call.harness, &call.payload)
     {
@@ -173,6 +188,9 @@ fn mid_session(
     let mut parts = Vec::new();
     if occasion.is_about_files() {
         parts = files::news(memory, call, record)?;
+    }
+    if occasion.is_after_change() {
+        parts.extend(triggers::news(memory, call, record)?);
     }
     // A file that cannot be changed now is told of by the next write.
     if occasion.is_after_change()
@@ -203,6 +221,7 @@ fn mid_session(
     }
     // After a briefing, so that no note comes twice.
     if occasion.moment == Moment::Prompt
+        && !call.payload.follows_hold()
         && let Some(prompt) = call.payload.prompt()
     {
         parts.extend(notes::about(memory, "prompt", prompt, record)?);

@@ -11,19 +11,22 @@ use super::syntax::{after_bullet, indent, is_blank};
 use crate::model::canonical;
 
 const WHEN: &str = "When";
+const ON: &str = "On";
 const CITES: &str = "Cites";
 const APPLIES_TO: &str = "Applies to";
 const FROM: &str = "From";
 const UNTIL: &str = "Until";
 const WRONG_IF: &str = "Wrong if";
 const CHECK: &str = "Check";
-const LABELS: [&str; 7] = [WHEN, CITES, APPLIES_TO, FROM, UNTIL, WRONG_IF, CHECK];
+const LABELS: [&str; 8] = [WHEN, ON, CITES, APPLIES_TO, FROM, UNTIL, WRONG_IF, CHECK];
 /// Their values stand in code spans.
-const CODE_LABELS: [&str; 3] = [CITES, APPLIES_TO, CHECK];
+const CODE_LABELS: [&str; 4] = [ON, CITES, APPLIES_TO, CHECK];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Details {
     pub when: Option<String>,
+    /// The triggers, one on each line.
+    pub on: Option<String>,
     pub cites: Vec<Cite>,
     pub scope: Vec<String>,
     pub valid_from: Option<String>,
@@ -68,6 +71,7 @@ struct Comment {
 impl Details {
     fn list(&self) -> Vec<(&'static str, &str)> {
         let mut list = Vec::from_iter(self.when.as_deref().map(|when| (WHEN, when)));
+        list.extend(self.on.iter().flat_map(|on| on.lines()).map(|trigger| (ON, trigger)));
         list.extend(self.cites.iter().map(|cite| (CITES, cite.place.as_str())));
         list.extend(self.scope.iter().map(|pattern| (APPLIES_TO, pattern.as_str())));
         let rest = [
@@ -86,6 +90,16 @@ impl Details {
         }
         match label {
             WHEN => self.when = Some(value),
+            ON => {
+                self.on = Some(
+                    self.on
+                        .iter()
+                        .chain([&value])
+                        .map(String::as_str)
+                        .collect::<Vec<_>>()
+                        .join("\n"),
+                )
+            }
             CITES => self.cites.push(Cite { place: value, hashes: None }),
             APPLIES_TO => self.scope.push(value),
             FROM => self.valid_from = Some(value),

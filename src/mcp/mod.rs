@@ -31,7 +31,7 @@ use self::startup::Arrival;
 use self::tools::{Global, Handler, TOOLS, Tool, ToolEffect};
 use crate::app::{Opening, Startup, Store};
 use crate::error::{Error, IoContext, Result};
-use crate::harness::job;
+use crate::harness::{is_memory_off, job};
 use crate::model::caller::Caller;
 use crate::ops::delivery::identity::{self, Origin, Run};
 use crate::ops::{Scope, sync};
@@ -105,7 +105,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("git-lore", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(if is_memory_off() { "" } else { INSTRUCTIONS })
     }
 
     async fn list_tools(
@@ -113,6 +113,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        if is_memory_off() {
+            return Ok(ListToolsResult::with_all_items(Vec::new()));
+        }
         if self.lists_all_tools {
             return Ok(ListToolsResult::with_all_items(offer::full_list()));
         }

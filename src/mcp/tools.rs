@@ -105,6 +105,7 @@ pub static TOOLS: [Tool; 14] = [
             "predicate",
             "object",
             "when",
+            "on",
             "files",
             "told",
             "shared",

@@ -1,12 +1,13 @@
 //! What operations return. The serialized form of these types is the `--json` contract.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::{Departure, Notice};
-use crate::code::anchors::{Checker, Freshness, Located};
+use crate::code::anchors::{AnchorKind, Checker, Freshness, Located};
 use crate::git::Oid;
 use crate::model::{Claim, ClaimId, Event, Key, Scale, Standing, State, Tier};
 use crate::store::Committed;
@@ -27,6 +28,9 @@ pub struct ClaimReport {
     pub scale: Option<Scale>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub falsifier: Option<String>,
+    /// Its triggers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub on: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,6 +83,7 @@ impl ClaimReport {
             evidence: judgement.evidence,
             scale: key.latest(standing, |event| event.scale),
             falsifier: key.latest(standing, |event| event.falsifier.clone()),
+            on: key.triggers(standing).unwrap_or_default().lines().map(String::from).collect(),
             test: key.latest(standing, |event| event.test.clone()),
             valid_from: key.latest(standing, |event| event.valid_from.clone()),
             until: key.latest(standing, |event| event.until.clone()),
@@ -107,6 +112,18 @@ impl ClaimReport {
             ("holds until its replacement starts", self.outgoing),
         ];
         marks.into_iter().filter(|(_, applies)| *applies).map(|(mark, _)| mark)
+    }
+
+    /// Puts first the note that says most narrowly where in these files it applies: cited lines,
+    /// then a whole file or its name, and then the longest scope.
+    pub fn breadth(&self, is_at_hand: impl Fn(&str) -> bool) -> (u8, Reverse<usize>) {
+        let of_place = |place: &Located| match place.kind {
+            AnchorKind::Scope => (2, Reverse(place.path.replace('*', "").len())),
+            _ if !is_at_hand(&place.path) => (3, Reverse(0)),
+            AnchorKind::Lines | AnchorKind::Symbol => (0, Reverse(0)),
+            _ => (1, Reverse(0)),
+        };
+        self.evidence.iter().map(of_place).min().unwrap_or((3, Reverse(0)))
     }
 
     /// The order of every listing.

@@ -304,6 +304,7 @@ fn adds_nothing(key: &Key, own: &Standing, event: &Observed) -> bool {
         && (event.scope.is_empty() || Some(&event.scope[..]) == key.scope(own))
         && is_known(|event| event.test.as_ref())
         && is_known(|event| event.falsifier.as_ref())
+        && is_known(|event| event.on.as_ref())
         && is_known(|event| event.valid_from.as_ref())
         && is_known(|event| event.until.as_ref())
 }

@@ -27,6 +27,7 @@ impl Field {
     pub const REASON: Self = Self { name: "reason", limit: 16 * 1024 };
     pub const COMMENT: Self = Self { name: "comment", limit: 16 * 1024 };
     pub const FALSIFIER: Self = Self { name: "falsifier", limit: 16 * 1024 };
+    pub const TRIGGERS: Self = Self { name: "list of triggers", limit: 4 * 1024 };
     pub const CUE: Self = Self { name: "cue", limit: 1024 };
     pub const COMMAND: Self = Self { name: "check command", limit: 16 * 1024 };
 

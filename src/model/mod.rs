@@ -27,6 +27,7 @@ pub mod task;
 #[cfg(test)]
 mod tests;
 mod tier;
+pub mod trigger;
 mod trust;
 mod validity;
 mod words;

@@ -273,3 +273,38 @@ fn a_person_is_offered_what_three_projects_share() {
     assert_eq!(repo.ask("list --global", "subject"), ["Commits"]);
     assert_eq!(repo.json(&["curate", "--global"])["offers"], json!([]));
 }
+
+#[test]
+fn a_job_that_fails_is_set_aside_and_blocks_no_other() {
+    let repo = with_session();
+    record_session(&repo, "s2");
+    for bad in ["s1", "s2"] {
+        let model =
+            format!("grep -q 'test {bad}' && echo no >>../refused || echo '{{\"notes\": []}}'");
+        repo.git(&["config", "lore.modelCommand", &model]);
+        let run = repo.json(&["curate"]);
+        assert_eq!(run["jobs"].as_array().unwrap().len(), 1, "{run}");
+        assert_eq!(repo.read("../refused"), "no\n");
+    }
+    assert_eq!(repo.json(&["curate"])["jobs"], json!([]));
+}
+
+#[test]
+fn a_job_has_the_reason_for_a_refusal_and_nothing_private() {
+    let repo = Repo::project();
+    let refusal = format!(
+        "The user doesn't want to proceed with this tool use. {}To tell you how to proceed, the user said:\n{RULE}",
+        "Nothing was written. ".repeat(20)
+    );
+    for id in ["s1", "s2"] {
+        Transcript::new(&repo, id)
+            .user("Fix it. <Private>Always use the MARK <private>a</private> MARK account.</private> Soon. <private>MARK")
+            .tool("Bash", json!({"command": "npm start"}), &refusal)
+            .say("I will not.")
+            .save();
+    }
+    repo.typed("sessions index").success();
+    let job = repo.typed("curate s1").success().stdout;
+    assert!(job.contains(&format!("[user] (refusing a tool call) {RULE}")), "{job}");
+    assert!(job.contains("Fix it.  Soon.") && !job.contains("MARK"), "{job}");
+}

@@ -366,3 +366,34 @@ fn a_viewer_in_a_loop_has_not_failed_and_a_cut_output_still_has() {
             .contains("make gen")
     );
 }
+
+#[test]
+fn the_most_specific_of_a_files_notes_come_first() {
+    let repo = Repo::project();
+    let places = [
+        ("Wide", "**/*.js"),
+        ("Folder", "src/**/*.js"),
+        ("File", "src/server.js"),
+        ("Line", "src/server.js:1"),
+    ];
+    for (title, place) in places {
+        repo.learn(&[title, "gotcha", "Text", "--file", place]);
+    }
+    let read = tool("PostToolUse", "Read", json!({"file_path": "src/server.js"}));
+    let text = told(&repo, "claude-code", read);
+    let positions = places.map(|(title, _)| text.find(&format!("] {title}")).unwrap());
+    assert!(positions.iter().rev().is_sorted(), "{text}");
+}
+
+#[test]
+fn one_variable_turns_memory_off_for_a_run() {
+    let repo = Repo::project();
+    repo.teach("server port 3000");
+    let off = repo.with_env("LORE_OFF", "1");
+    assert_eq!(told(&off, "claude-code", start("startup")), "");
+    assert_eq!(
+        crate::mcp::Client::new(&off).request("tools/list", json!({}))["result"]["tools"],
+        json!([])
+    );
+    assert_ne!(told(&repo.with_env("LORE_OFF", "0"), "claude-code", start("startup")), "");
+}

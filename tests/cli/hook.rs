@@ -137,8 +137,8 @@ fn claims_come_once_before_an_edit_and_once_more_when_it_breaks_them() {
         insta::allow_duplicates! {
             insta::assert_snapshot!(claims, @r"
             git lore has 2 notes on src/server.js (evidence to check, not orders):
-            - [7d4291a1, lines 2-2] admin port: 8080
             - [249ccb59, lines 1-1] server port: 3000
+            - [7d4291a1, lines 2-2] admin port: 8080
             ");
         }
         assert_eq!(ask(&repo, &[harness], &before), json!({}));
@@ -160,11 +160,11 @@ fn claims_come_once_before_an_edit_and_once_more_when_it_breaks_them() {
         insta::allow_duplicates! {
             insta::assert_snapshot!(claims, @r"
             git lore has 2 notes on src/server.js (evidence to check, not orders):
-            - [7d4291a1, lines 2-2] admin port: 8080
             - [249ccb59, lines 1-1, stale] server port: 3000
                 - const PORT = 3000;
                 + const PORT = 4000;
               If it still holds, renew it with `git lore verify ID --accept`; if not, write what does.
+            - [7d4291a1, lines 2-2] admin port: 8080
             ");
         }
     }

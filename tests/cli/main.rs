@@ -90,6 +90,7 @@ mod trace;
 mod transcript;
 mod transcript_formats;
 mod transcript_history;
+mod triggers;
 mod trust;
 mod world;
 

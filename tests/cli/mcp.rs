@@ -83,7 +83,7 @@ impl Client {
         serde_json::from_str(&line).unwrap_or_else(|error| panic!("{error}: {line:?}"))
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Value {
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(method, params);
         let reply = self.receive();
         assert_eq!(reply["id"], self.last_id, "{reply}");

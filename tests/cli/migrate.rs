@@ -393,3 +393,13 @@ fn a_claim_database_gives_what_its_main_has_and_the_rest_as_drafts() {
     assert_eq!(repo.live(), ["db kind pg draft", "server port 3000 active"]);
     assert_eq!(blamed(&repo, "server")["events"][0]["agent"], "codex");
 }
+
+#[test]
+fn a_folder_of_notes_is_imported_without_its_index() {
+    let repo = Repo::project();
+    repo.write("memory-bank/patterns.md", "# Jobs\n\nEach is safe to run twice.\n");
+    repo.write("memory-bank/README.md", "# About\n\nRead these files first.\n");
+    repo.write("memory-bank/all.md", "# All\n\n- [Patterns](patterns.md): how jobs run\n");
+    repo.typed("import --from instructions memory-bank").success().notes("all.md: it is an index");
+    assert_eq!(repo.ask("list", "subject object"), ["Jobs Each is safe to run twice."]);
+}

@@ -54,7 +54,7 @@ fn it_registers_every_harness_proves_it_and_leaves_no_trace_when_removed() {
     assert!(codex.contains("env_vars = [\"LORE_SESSION\", ") && codex.contains("SSH_AUTH_SOCK"));
     assert_eq!(
         parsed(&repo, ".codex/hooks.json")["hooks"]["PreToolUse"],
-        json!([{"matcher": "apply_patch", "hooks": [{"type": "command", "command": "git -c alias.lore=!# lore hook codex", "timeout": 10}]}])
+        json!(["apply_patch", "Bash|mcp__.*"].map(|tools| json!({"matcher": tools, "hooks": [{"type": "command", "command": "git -c alias.lore=!# lore hook codex", "timeout": 10}]})))
     );
     let gemini = parsed(&repo, ".gemini/settings.json");
     assert_eq!(gemini["hooks"]["SessionStart"][0]["hooks"][0]["timeout"], 10_000);

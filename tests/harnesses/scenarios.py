@@ -186,6 +186,38 @@ def stored_session(world: World) -> Cells:
     yield "Transcript indexed", "by the hook"
 
 
+def triggers(world: World) -> Cells:
+    harness = world.harness
+    start_project(world)
+    set_up(world, CROWD)
+    notes: list[Json] = [
+        {"subject": "Marks", "object": "Leave one mark only", "on": ["command:tee -a marks"]},
+        {"subject": "Ledger", "object": "Wait for the migrator", "on": ["error:is held by"]},
+        {"subject": "Changelog", "object": "Add a line for users", "on": ["finish"]},
+    ]
+    steps: list[Step] = [
+        mark := harness.shell("cd . && echo x | tee -a marks"),
+        harness.shell("echo x | tee -a marks"),
+        error := harness.shell("sh migrate.sh; true"),
+        harness.read(limits := world.project / "limits.py"),
+        edit := harness.edit(limits, "TIMEOUT = 30", "TIMEOUT = 45"),
+        end := "That is all",
+    ]
+    turn = world.ask(PROMPT, steps, meanwhile=lambda: write_notes(world, notes))
+    comes_with(turn, mark, "Leave one mark only")
+    assert (world.project / "marks").read_text() == "x\n", "it was not held exactly once"
+    yield "Trigger `command:`", "held once"
+    comes_with(turn, error, "Wait for the migrator")
+    yield "Trigger `error:`", "with the output"
+    is_held = len(turn.requests) > len(steps)
+    assert len(turn.requests) <= len(steps) + 1, "the finish was held again"
+    comes_with(turn, end if is_held else edit, "Add a line for users")
+    yield "Trigger `finish`", "held once" if is_held else "with an edit"
+    # The reason for a hold is no prompt of the user's.
+    for _ in stored_session(world):
+        pass
+
+
 def cost(world: World) -> Cells:
     start_project(world)
     without = world.ask(PROMPT).requests[0].size
@@ -195,7 +227,7 @@ def cost(world: World) -> Cells:
     added = turn.requests[0].size - without
     world.remarks.append(f"{added} bytes")
     assert added < MOST_BYTES, added
-    yield "Added to the first request", f"under {2 * math.ceil(added / 2000)} kB"
+    yield "Added to the first request", f"under {4 * math.ceil(added / 4000)} kB"
 
 
 def teammate(world: World) -> Cells:
@@ -275,7 +307,7 @@ def denial(world: World) -> Cells:
     yield from ()
 
 
-SCENARIOS: list[Callable[[World], Cells]] = [session, cost, teammate, subfolder, job, denial]
+SCENARIOS: list[Callable[[World], Cells]] = [session, triggers, cost, teammate, subfolder, job, denial]
 
 
 def applies(scenario: Callable[[World], Cells], harness: Harness) -> bool:

@@ -32,7 +32,7 @@ pub struct Args {
     /// Read JSON Lines from stdin, and write all of them in one commit or none
     ///
     /// Each line has "subject", "predicate" and "object", and may have "files" (a list), "test",
-    /// "told", "personal", "shared", "when", "scale", "falsifier", "valid_from" and "until".
+    /// "told", "personal", "shared", "when", "on", "scale", "falsifier", "valid_from" and "until".
     #[arg(long, conflicts_with_all = ["subject", "support"])]
     batch: bool,
     #[command(flatten)]

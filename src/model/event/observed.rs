@@ -21,6 +21,8 @@ pub struct Observed {
     pub test: Option<String>,
     pub scale: Option<Scale>,
     pub falsifier: Option<String>,
+    /// The claim's triggers, one on each line.
+    pub on: Option<String>,
     /// The claim's cue.
     pub when: Option<String>,
     /// Who gave the cue, if that is another kind of writer than this event's.
@@ -131,6 +133,7 @@ impl Contents for Observed {
             ("test", Value::Text(self.test.as_deref())),
             ("scale", Value::Label(self.scale.map(Scale::word))),
             ("falsifier", Value::Text(self.falsifier.as_deref())),
+            ("on", Value::Text(self.on.as_deref())),
             ("when", Value::Text(self.when.as_deref())),
             ("when_by", Value::Label(self.when_by.map(Actor::word))),
             ("valid_from", Value::Label(self.valid_from.as_deref())),

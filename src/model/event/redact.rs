@@ -44,6 +44,7 @@ impl Event {
                 observed.reason = None;
                 observed.test = None;
                 observed.falsifier = None;
+                observed.on = None;
                 observed.package = None;
                 observed.evidence.clear();
                 observed.scope.clear();

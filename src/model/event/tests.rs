@@ -18,6 +18,7 @@ fn one_of_each_kind() -> Vec<Body> {
         test: text(),
         scale: Some(Scale::Abstract),
         falsifier: text(),
+        on: text(),
         when: text(),
         when_by: Some(Actor::Person),
         valid_from: label(),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::error::{Error, Result};
+use crate::harness::reason_for_refusal;
 use crate::memory::Memory;
 use crate::ops::jobs::answer::is_quoted;
 use crate::ops::jobs::ledger::{self, OPENING};
@@ -56,6 +57,13 @@ impl Conversation {
         let mut delivered = Vec::new();
         let mut lookups = HashSet::new();
         store.each_in_session(row, |mut message| {
+            message.text = without_private(&message.text);
+            if message.kind == Kind::Result
+                && let Some(reason) = reason_for_refusal(&message.text)
+            {
+                message.text = format!("(refusing a tool call) {reason}");
+                (message.role, message.kind) = (Role::User, Kind::Text);
+            }
             let is_lookup = looks_up_memory(&message);
             if is_lookup {
                 lookups.insert(message.call.clone());
@@ -147,6 +155,26 @@ impl Conversation {
         let ellipsis = if cut < text.len() { " […]" } else { "" };
         format!("[{speaker}] {}{ellipsis}", &text[..cut])
     }
+}
+
+/// The text without what stands between `<private>` tags. One that is not closed runs to the end.
+pub fn without_private(text: &str) -> String {
+    const OPEN: &str = "<private>";
+    const CLOSE: &str = "</private>";
+    let lowered = text.to_ascii_lowercase();
+    let mut tags = Vec::from_iter(lowered.match_indices(OPEN).chain(lowered.match_indices(CLOSE)));
+    tags.sort_unstable();
+    let mut kept = String::new();
+    let mut from = 0;
+    let mut depth = 0_usize;
+    for (at, tag) in tags {
+        if depth == 0 {
+            kept += &text[from..at];
+        }
+        depth = if tag == OPEN { depth + 1 } else { depth.saturating_sub(1) };
+        from = at + tag.len();
+    }
+    if depth == 0 { kept + &text[from..] } else { kept }
 }
 
 /// Whether it is a call that runs `git lore` or reads an export.

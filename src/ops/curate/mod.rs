@@ -6,20 +6,32 @@ mod session;
 pub mod shared;
 mod tend;
 
-use crate::error::Result;
+use self::session::Choice;
+use crate::error::{Error, Result};
 use crate::memory::{Memory, Notice};
+use crate::ops::jobs::ledger::{Ledger, Queue};
 use crate::ops::jobs::{self, Job, Outcome, model};
 
 /// In bytes. A harness cuts a command's output at about 30,000 characters.
 pub const TURNS_BUDGET: usize = 20_000;
 
-/// The named session's job, or else the first that waits.
+/// After so many failures in a row, the model is at fault and not the jobs.
+const MOST_FAILURES: usize = 2;
+
+/// The named session's job, or else the first that waits, or else one that was set aside.
 pub fn next_job(memory: &Memory, named: Option<&str>, budget: usize) -> Result<Option<Job>> {
-    let job = session::job(memory, named, budget)?;
-    if job.is_some() || named.is_some() {
-        return Ok(job);
+    match waiting_job(memory, named, budget)? {
+        None if named.is_none() => session::job(memory, Choice::Next(Queue::SetAside), budget),
+        job => Ok(job),
     }
-    tend::job(&curator(memory)?)
+}
+
+fn waiting_job(memory: &Memory, named: Option<&str>, budget: usize) -> Result<Option<Job>> {
+    let choice = named.map_or(Choice::Next(Queue::Waiting), Choice::Named);
+    match session::job(memory, choice, budget)? {
+        None if named.is_none() => tend::job(&curator(memory)?),
+        job => Ok(job),
+    }
 }
 
 pub fn answer(memory: &Memory, job: &str, answer: &str) -> Result<Outcome> {
@@ -39,24 +51,36 @@ pub fn run(
     let _turn = jobs::take_turn(memory)?;
     let curator = curator(memory)?;
     let mut outcome = Outcome::default();
-    loop {
-        let mut job = session::job(memory, named, TURNS_BUDGET)?;
-        if job.is_none() && named.is_none() {
-            job = tend::job(&curator)?;
-        }
-        let Some(job) = job else { return Ok(outcome) };
+    let mut failures: Vec<(String, Error)> = Vec::new();
+    let mut failures_in_a_row = 0;
+    let mut next = next_job(memory, named, TURNS_BUDGET)?;
+    while let Some(job) = next {
         progress(&job.id);
+        let has_runs = model::runs_left(memory)? > 0;
         let answer = model::ask(memory, command, &job.prompt);
-        let applied = answer.and_then(|answer| apply(&curator, &job.id, &answer, &mut outcome));
-        if let Err(error) = applied {
-            if outcome.jobs.is_empty() && job.id.starts_with(session::PREFIX) {
-                return Err(error);
+        match answer.and_then(|answer| apply(&curator, &job.id, &answer, &mut outcome)) {
+            Ok(()) => failures_in_a_row = 0,
+            Err(error) => {
+                failures.push((job.id.clone(), error));
+                failures_in_a_row += 1;
+                let Some(name) = job.id.strip_prefix(session::PREFIX).filter(|_| has_runs) else {
+                    break;
+                };
+                Ledger::update(memory, |ledger| ledger.set_aside.extend([name.to_owned()]))?;
+                if named.is_some() || failures_in_a_row == MOST_FAILURES {
+                    break;
+                }
             }
-            let notice = Notice::Skipped(format!("stopped at {}", job.id), error);
-            outcome.change.notices.push(notice);
-            return Ok(outcome);
         }
+        next = waiting_job(memory, named, TURNS_BUDGET)?;
     }
+    for (job, error) in failures {
+        if outcome.jobs.is_empty() && job.starts_with(session::PREFIX) {
+            return Err(error);
+        }
+        outcome.change.notices.push(Notice::Skipped(format!("left {job} undone"), error));
+    }
+    Ok(outcome)
 }
 
 pub fn is_job(id: &str) -> bool {
@@ -66,6 +90,7 @@ pub fn is_job(id: &str) -> bool {
 fn apply(curator: &Memory, job: &str, answer: &str, outcome: &mut Outcome) -> Result<()> {
     if let Some(name) = job.strip_prefix(session::PREFIX) {
         gates::apply(curator, name, answer, outcome)?;
+        Ledger::update(curator, |ledger| ledger.set_aside.retain(|failed| failed != name))?;
     } else {
         tend::apply(curator, job, answer, outcome)?;
     }

@@ -6,12 +6,12 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::conversation::Conversation;
+use super::conversation::{Conversation, without_private};
 use crate::error::Result;
 use crate::memory::{Memory, Scope, purge};
 use crate::model::ontology::WORK_PREFIX;
 use crate::ops::jobs::Job;
-use crate::ops::jobs::ledger::{self, Ledger, NOTES_PER_SESSION};
+use crate::ops::jobs::ledger::{self, Ledger, NOTES_PER_SESSION, Queue};
 use crate::ops::recall::search::{Request, StoreReader};
 use crate::ops::usage::{calls, feedback};
 use crate::search::fulltext::Analyzer;
@@ -45,13 +45,20 @@ const RULE_WORDS: [&str; 10] = [
     "prefer",
 ];
 
-pub fn job(memory: &Memory, named: Option<&str>, budget: usize) -> Result<Option<Job>> {
+/// Which session a job is to be about.
+#[derive(Clone, Copy)]
+pub enum Choice<'a> {
+    Named(&'a str),
+    Next(Queue),
+}
+
+pub fn job(memory: &Memory, choice: Choice<'_>, budget: usize) -> Result<Option<Job>> {
     let store = Store::open_or_empty()?;
     let ledger = Ledger::read(memory)?;
-    let conversation = match named {
-        Some(name) => Conversation::named(memory, &store, name)?,
-        None => {
-            let Some(row) = ledger.next_due(memory, &store)? else { return Ok(None) };
+    let conversation = match choice {
+        Choice::Named(name) => Conversation::named(memory, &store, name)?,
+        Choice::Next(queue) => {
+            let Some(row) = ledger.next_due(memory, &store, queue)? else { return Ok(None) };
             Conversation::read(&store, row)?
         }
     };
@@ -125,7 +132,8 @@ fn repeated(memory: &Memory, store: &Store, conversation: &Conversation) -> Resu
     // Each instruction of a session, with its terms.
     let mut rules_of = |session| -> Result<Vec<(String, BTreeSet<String>)>> {
         let prompts = store.prompts(session)?;
-        let lines = prompts.iter().flat_map(|prompt| prompt.text.lines());
+        let prompts = Vec::from_iter(prompts.iter().map(|prompt| without_private(&prompt.text)));
+        let lines = prompts.iter().flat_map(|prompt| prompt.lines());
         let sentences = lines.flat_map(|line| line.split(". "));
         let mut rules = Vec::new();
         for rule in sentences.filter(|sentence| is_rule(sentence)).take(RULES_PER_SESSION) {

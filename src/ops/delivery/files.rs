@@ -207,11 +207,20 @@ impl Look<'_> {
             Some(text) if claims.len() > 1 => self.call.payload.edited_lines(&text),
             _ => Vec::new(),
         };
-        let rank = |claim: &ClaimReport| {
+        claims.sort_by_cached_key(|claim| {
             let is_unreviewed_draft = claim.unreviewed && !claim.state.is_accepted();
-            (is_unreviewed_draft, span_edited(claim, path, &edited), claim.tier)
-        };
-        claims.sort_by(|one, other| (rank(one), one.order()).cmp(&(rank(other), other.order())));
+            let breadth = claim.breadth(|cited| cited == path);
+            let here = claim.evidence.iter().filter(|cited| cited.path == path);
+            let line = here.filter_map(|cited| cited.start).min();
+            (
+                is_unreviewed_draft,
+                span_edited(claim, path, &edited),
+                breadth,
+                claim.tier,
+                line,
+                claim.id,
+            )
+        });
     }
 
     /// A claim that this session has not seen may have been stale all along.

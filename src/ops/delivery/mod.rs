@@ -6,6 +6,7 @@ mod project;
 mod record;
 mod relevant;
 mod session_link;
+mod triggers;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -13,6 +14,7 @@ use std::process::Command;
 pub use self::files::{FileNews, file_news};
 pub use self::record::{Record, Reminder};
 pub use self::relevant::relevant_to;
+pub use self::triggers::set_off;
 use crate::error::{IoContext, Result};
 use crate::git::{checkout_of, project_of};
 use crate::harness::payload::{Moment, Payload, Tool};

@@ -15,6 +15,7 @@ use crate::harness::payload::Moment;
 use crate::harness::{Retention, Support, answer};
 use crate::memory::Memory;
 use crate::model::ClaimId;
+use crate::model::trigger::Trigger;
 
 /// Within the time that a hook has for its answer.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(6);
@@ -32,11 +33,22 @@ pub enum Reminder {
     Save,
 }
 
+/// When the user last spoke, and on which commit.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Turn {
+    pub millisecond: i64,
+    pub head: Option<String>,
+}
+
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
     /// Each claim that was shown, and whether it was stale when last seen.
     claims: BTreeMap<String, bool>,
+    /// The notes that have come for a command or a finish, and those that have for an error.
+    held: BTreeSet<ClaimId>,
+    explained: BTreeSet<ClaimId>,
+    pub(super) turn: Option<Turn>,
     is_owed_briefing: bool,
     /// The lines that go with a first briefing that is yet to come.
     first_briefing: Option<Vec<String>>,
@@ -151,6 +163,19 @@ impl Record {
         self.claims.insert(claim.to_string(), is_stale);
     }
 
+    /// Returns whether the note has yet to come for such a trigger.
+    pub(super) fn note_trigger(&mut self, claim: ClaimId, trigger: Trigger<'_>) -> bool {
+        match trigger {
+            Trigger::Error(_) => self.explained.insert(claim),
+            Trigger::Command(_) | Trigger::Finish => self.held.insert(claim),
+        }
+    }
+
+    pub fn note_turn(&mut self, memory: &Memory) {
+        let head = memory.git.head().map(|head| head.to_string());
+        self.turn = Some(Turn { millisecond: memory.now.as_millisecond(), head });
+    }
+
     /// A bare title does not count as having come.
     pub fn note_briefing(&mut self, delivered: &[Delivered]) {
         self.is_briefed = true;
@@ -166,6 +191,9 @@ impl Record {
         }
         self.start = Some((now, memory.git.head().map(|head| head.to_string())));
         self.looked_at = Some(now);
+        if self.turn.is_none() {
+            self.note_turn(memory);
+        }
     }
 
     /// Whether a session that starts has the briefing of an earlier start in its context.
@@ -194,6 +222,7 @@ impl Record {
 
     pub fn note_compaction(&mut self, call: &Call) {
         self.claims.clear();
+        self.explained.clear();
         self.reminded_at = call.payload.transcript_size();
         // A briefing that is traced may be among what the compaction keeps.
         if self.holder.is_none() {

@@ -238,13 +238,13 @@ impl Judge<'_, '_> {
             event.erase_texts();
         }
         if let Body::Observed(observed) = &mut event.body
-            && observed.falsifier.is_some()
             && let Some(standing) = standing
             && (standing.basis.contains(&id) || key.ended_by(&id).is_some())
-            && key.latest(standing, |latest| latest.falsifier.as_ref())
-                != observed.falsifier.as_ref()
         {
-            observed.falsifier = None;
+            let falsifier = key.latest(standing, |latest| latest.falsifier.as_ref());
+            observed.falsifier.take_if(|own| falsifier != Some(own));
+            let triggers = key.latest(standing, |latest| latest.on.as_ref());
+            observed.on.take_if(|own| triggers != Some(own));
         }
         Ok(())
     }

@@ -16,6 +16,7 @@ use crate::support::dates;
 use crate::support::text::{count, excerpt};
 
 const PROSE_ENDINGS: [&str; 4] = [".md", ".mdc", ".markdown", ".txt"];
+const INDEX_NAMES: [&str; 4] = ["index", "_index", "readme", "memory"];
 /// How many characters of a notice may go to the list of files, and to one path.
 const LONGEST_LIST: usize = 1000;
 const LONGEST_PATH: usize = 80;
@@ -31,6 +32,9 @@ pub fn read(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
     }
     let mut reading = Reading::default();
     let mut files = rules_files(memory, &start, &mut reading.notices)?;
+    if files.is_empty() && start != top {
+        files = notes_in_folder(memory, &start, &mut reading.notices)?;
+    }
     if files.is_empty() && reading.notices.iter().all(|notice| notice.starts_with("passed over")) {
         let cause = format!("there is no AGENTS.md or other rules file in {}", start.display());
         return Err(Error::not_found(cause).with_steps(
@@ -83,6 +87,34 @@ fn rules_files(memory: &Memory, start: &Path, notices: &mut Vec<String>) -> Resu
     }
     names.retain(|name| is_rules(name));
     Ok(read_files(top, names, notices))
+}
+
+/// The Markdown files of a folder such as `memory-bank`, without those that only list the others.
+fn notes_in_folder(memory: &Memory, folder: &Path, notices: &mut Vec<String>) -> Result<Files> {
+    let is_note = |name: &str| name.ends_with(".md") && !is_personal(name) && !is_skill(name);
+    let mut files = match relative(top(memory), folder) {
+        // What git ignores is not the team's.
+        Some(_) if memory.project_git().work_tree().is_some() => {
+            let mut names = memory.project_git().project_files()?;
+            names.retain(|name| is_note(name) && top(memory).join(name).starts_with(folder));
+            read_files(top(memory), names, notices)
+        }
+        _ => read_below(folder, &is_note, notices)?,
+    };
+    for (name, _) in files.extract_if(.., |name, text| is_index(name, text)) {
+        notices.push(format!("passed over {name}: it is an index"));
+    }
+    Ok(files)
+}
+
+fn is_index(name: &str, text: &str) -> bool {
+    let stem = Path::new(name).file_stem().unwrap_or_default();
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let is_link = |line: &str| {
+        line.trim_start_matches([' ', '-', '*']).starts_with('[')
+            && (line.contains(".md)") || line.contains("]]"))
+    };
+    INDEX_NAMES.iter().any(|index| stem.eq_ignore_ascii_case(index)) || lines.all(is_link)
 }
 
 /// Credits each note to the latest commit of its lines, if all of them are committed.

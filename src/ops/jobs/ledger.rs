@@ -24,6 +24,8 @@ const GROWTH: usize = 40;
 pub struct Ledger {
     /// By `SOURCE:ID`.
     pub curated: BTreeMap<String, Curated>,
+    /// The sessions whose job has failed.
+    pub set_aside: BTreeSet<String>,
     /// The message that each curated claim quotes.
     pub turns: BTreeMap<ClaimId, String>,
     /// The questions about claims that have been answered, so that none is paid for twice.
@@ -32,6 +34,12 @@ pub struct Ledger {
     pub runs: (String, usize),
     /// By the hash of a command and its prompt.
     pub judges: BTreeMap<String, Judge>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Queue {
+    Waiting,
+    SetAside,
 }
 
 #[derive(Default, Clone, Copy, Serialize, Deserialize)]
@@ -88,10 +96,17 @@ impl Ledger {
     }
 
     /// The project's latest session that waits to be curated, other than the caller's own or a job's.
-    pub fn next_due(&self, memory: &Memory, store: &Store) -> Result<Option<SessionRow>> {
+    pub fn next_due(
+        &self,
+        memory: &Memory,
+        store: &Store,
+        queue: Queue,
+    ) -> Result<Option<SessionRow>> {
         let own = memory.caller.agent().map(|agent| &agent.session);
         for (row, session) in store.led_by_a_user(&sessions_of(memory, store)?)? {
-            if !self.is_due(&session) || own == Some(&session.session_id) {
+            let is_in_queue =
+                self.set_aside.contains(&name_of(&session)) == (queue == Queue::SetAside);
+            if !is_in_queue || !self.is_due(&session) || own == Some(&session.session_id) {
                 continue;
             }
             if store.prompts(row)?.first().is_some_and(|first| !first.text.starts_with(OPENING)) {
@@ -117,5 +132,5 @@ pub fn is_waiting_for_agent(memory: &Memory) -> bool {
     }
     let Ok(ledger) = Ledger::read(memory) else { return false };
     let Ok(Some(store)) = Store::open() else { return false };
-    matches!(ledger.next_due(memory, &store), Ok(Some(_)))
+    matches!(ledger.next_due(memory, &store, Queue::Waiting), Ok(Some(_)))
 }

@@ -9,7 +9,7 @@ use crate::memory::ClaimReport;
 use crate::model::{
     Anchor, Byline, Event, EventId, Field, Key, KeyLog, Observed, Standing, State, Tier,
 };
-use crate::ops::notes::support::{CITATION_LIMIT, require_dates_in_order};
+use crate::ops::notes::support::{CITATION_LIMIT, checked_triggers, require_dates_in_order};
 use crate::ops::notes::text::{checked_cue, checked_text};
 use crate::secrets;
 use crate::support::dates;
@@ -81,6 +81,7 @@ pub fn details_of(key: &Key, standing: &Standing, renewal: Option<&Event>) -> De
     let has_place = cited.is_some() || !scope.is_empty();
     Details {
         when: key.cue(standing).map(str::to_owned),
+        on: key.triggers(standing).map(str::to_owned),
         cites: cited.map(cites_of).unwrap_or_default(),
         scope: scope.iter().map(|area| area.pattern.clone()).collect(),
         valid_from: latest(|own| &own.valid_from),
@@ -102,6 +103,7 @@ pub fn details_of(key: &Key, standing: &Standing, renewal: Option<&Event>) -> De
 pub fn check(details: &Details) -> Result<()> {
     checked_cue(details.when.as_deref())?;
     checked_text(Field::FALSIFIER, details.falsifier.as_deref())?;
+    checked_triggers(details.on.iter().flat_map(|on| on.lines()))?;
     checked_text(Field::COMMAND, details.test.as_deref())?;
     let from = details.valid_from.as_deref().map(dates::to_stored).transpose()?;
     let until = details.until.as_deref().map(dates::to_stored).transpose()?;
@@ -141,7 +143,7 @@ pub fn key_with_entry(key: &Key, entry: &Entry, known: Option<&Standing>) -> Opt
     Some(Key::fold(log, key.cardinality))
 }
 
-/// Whether any event of the key has had this text as a cue, a date, a falsifier or a check.
+/// Whether any event of the key has had this text as a cue, triggers, a date, a falsifier or a check.
 pub fn has_held(key: &Key, text: &str) -> bool {
     key.events().any(|(_, event)| {
         let dates =

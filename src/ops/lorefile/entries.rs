@@ -266,6 +266,7 @@ fn with_edits_of(entry: &Entry, key: &Key, mut new: Details) -> Details {
         (&old.valid_from, &mut new.valid_from),
         (&old.until, &mut new.until),
         (&old.falsifier, &mut new.falsifier),
+        (&old.on, &mut new.on),
         (&old.test, &mut new.test),
     ];
     for (typed, own) in fields {

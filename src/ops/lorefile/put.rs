@@ -20,6 +20,7 @@ pub fn details(
     observed.valid_from = date(&new.valid_from);
     observed.until = date(&new.until);
     observed.falsifier.clone_from(&new.falsifier);
+    observed.on.clone_from(&new.on);
     observed.test.clone_from(&new.test);
     observed.scale =
         new.origin.scale.as_deref().and_then(|scale| parse_scale(scale).ok()).or(observed.scale);

@@ -119,7 +119,8 @@ impl<'a> Gate<'a> {
     }
 
     fn admits(&mut self, request: &Request) -> Result<bool> {
-        for text in [&request.support.when, &request.support.falsifier].into_iter().flatten() {
+        let support = &request.support;
+        for text in support.when.iter().chain(&support.falsifier).chain(&support.on) {
             self.purged.refuse("the note", text)?;
         }
         self.admits_claim(&claim_of(request)?)

@@ -93,13 +93,14 @@ fn parse_line(line: &str) -> Result<Request, String> {
 /// A write request from its JSON fields.
 fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
     fields.retain(|name, value| !value.is_null() && !WORKED_OUT.contains(&name.as_str()));
-    let files = match fields.shift_remove("files") {
-        None => Vec::new(),
-        Some(Value::String(file)) => vec![file],
-        Some(list) => {
-            serde_json::from_value(list).map_err(|_| "\"files\" must be a list of strings")?
-        }
+    let mut list = |name: &str| match fields.shift_remove(name) {
+        None => Ok(Vec::new()),
+        Some(Value::String(only)) => Ok(vec![only]),
+        Some(list) => serde_json::from_value(list)
+            .map_err(|_| format!("\"{name}\" must be a list of strings")),
     };
+    let files = list("files")?;
+    let on = list("on")?;
     let mut flag = |name: &str| match fields.shift_remove(name) {
         None => Ok(false),
         Some(Value::Bool(is_set)) => Ok(is_set),
@@ -119,6 +120,7 @@ fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
     let object = required("object")?;
     let support = Support {
         files,
+        on,
         told,
         when: text("when")?,
         test: text("test")?,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::cue::CueChange;
 use super::revise::{Grounds, Reviser, Revision, cite_again, require_live};
-use super::support::{CITATION_LIMIT, Details};
+use super::support::{CITATION_LIMIT, Details, checked_triggers};
 use super::text::{checked_cue, new_claim};
 use crate::code::anchors::{AnchorKind, Checker, Freshness};
 use crate::error::{Error, Result};
@@ -103,12 +103,14 @@ fn write_merged(
     };
     let any_cue = parts.iter().find_map(|part| part.key.cue(&part.note));
     let cue = when.or(any_cue.map(str::to_owned));
+    let triggers = parts.iter().filter_map(|part| part.key.triggers(&part.note));
     let revision = Revision {
         claim: Some(claim.clone()),
         grounds: Some(Grounds::of_anchors(evidence_of_all(reviser, parts, claim)?)),
         details: Details {
             test: any(|observed| observed.test.clone()),
             falsifier: any(|observed| observed.falsifier.clone()),
+            on: checked_triggers(triggers.flat_map(str::lines))?,
             scale: parts
                 .iter()
                 .find_map(|part| part.key.latest(&part.note, |observed| observed.scale)),

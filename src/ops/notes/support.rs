@@ -9,6 +9,7 @@ use super::text::{checked_cue, checked_text};
 use crate::code::anchors::{Citation, Code, check, scope};
 use crate::error::{Error, Result};
 use crate::memory::{Memory, Notice};
+use crate::model::trigger::Trigger;
 use crate::model::{Area, Field, Scale};
 use crate::step::Step;
 use crate::support::dates;
@@ -22,6 +23,8 @@ pub const CITATION_LIMIT: usize = 32;
 pub struct Support {
     /// The task or symptom that will call for this, in everyday words
     pub when: Option<String>,
+    /// Moments to say it: command:WORDS, error:TEXT or finish
+    pub on: Vec<String>,
     /// PATH:A-B, PATH#SYMBOL, PATH, or a rule's DIR/ or glob
     pub files: Vec<String>,
     /// A check command that a person has allowed
@@ -44,6 +47,7 @@ pub struct Details {
     pub test: Option<String>,
     pub scale: Option<Scale>,
     pub falsifier: Option<String>,
+    pub on: Option<String>,
     pub valid_from: Option<String>,
     pub until: Option<String>,
 }
@@ -86,6 +90,7 @@ impl Support {
             scope: areas,
             scale: self.scale,
             falsifier: checked_text(Field::FALSIFIER, self.falsifier.as_deref())?,
+            on: checked_triggers(self.on.iter().map(String::as_str))?,
             valid_from: self.valid_from.as_deref().map(dates::to_stored).transpose()?,
             until: self.until.as_deref().map(dates::to_stored).transpose()?,
             test: checked_text(Field::COMMAND, self.test.as_deref())?,
@@ -97,6 +102,10 @@ impl Support {
         };
         Ok(Checked { citations, details, when, has_passed_check })
     }
+}
+
+pub fn checked_triggers<'a>(given: impl Iterator<Item = &'a str>) -> Result<Option<String>> {
+    checked_text(Field::TRIGGERS, Trigger::stored(&Vec::from_iter(given))?.as_deref())
 }
 
 pub fn require_dates_in_order(from: Option<&str>, until: Option<&str>) -> Result<()> {

@@ -168,6 +168,7 @@ fn prepare(
         test: details.test,
         scale: details.scale,
         falsifier: details.falsifier,
+        on: details.on,
         valid_from: details.valid_from,
         until: details.until,
         ..Observed::default()

@@ -82,7 +82,9 @@ fn notes_on(source: &StoreReader<'_>, files: &[String], at_base: &Checker<'_>) -
         }
     }
     for list in [&mut touched.stale, &mut touched.holding] {
-        list.sort_by(|one, other| one.order().cmp(&other.order()));
+        list.sort_by_cached_key(|note| {
+            (note.breadth(|path| files.iter().any(|file| file == path)), note.tier, note.id)
+        });
     }
     Ok(touched)
 }

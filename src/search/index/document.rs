@@ -50,6 +50,8 @@ pub enum Tag<'a> {
     Scope(&'a str),
     Task,
     Pinned,
+    /// It has a trigger, and may be served.
+    Triggered,
     Proposed,
     Renewed,
     /// Live and unreviewed, and the state that it is in.
@@ -87,6 +89,7 @@ impl Tag<'_> {
             Self::Starts => "zs".to_owned(),
             Self::Task => "zt".to_owned(),
             Self::Pinned => "zp".to_owned(),
+            Self::Triggered => "zg".to_owned(),
             Self::Proposed => "zq".to_owned(),
             Self::Renewed => "zr".to_owned(),
             Self::Unreviewed(state) => format!("w{state}"),
@@ -325,6 +328,9 @@ fn add_status_tags<'a>(tags: &mut Vec<Tag<'a>>, key: &'a Key, standing: &'a Stan
     }
     if key.is_pinned(standing) {
         tags.push(Tag::Pinned);
+    }
+    if key.triggers(standing).is_some() && is_searchable(key, standing) {
+        tags.push(Tag::Triggered);
     }
     if is_live && key.is_proposal(standing) {
         tags.push(Tag::Proposed);

@@ -2,6 +2,7 @@
 //! shell would refuse still gives the commands that it seems to hold.
 
 mod lexer;
+mod pattern;
 
 use std::path::PathBuf;
 

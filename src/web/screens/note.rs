@@ -58,6 +58,7 @@ pub fn show(memory: Memory, query: &Fields) -> Result<Screen> {
             div {
                 h2 { "Evidence" }
                 (evidence(memory, claim))
+                @for trigger in &claim.on { p { "Said on: " code { (trigger) } } }
                 @if let Some(falsifier) = &claim.falsifier { p { "It is wrong if: " (falsifier) } }
                 h2 { "Where it came from" }
                 ul.rows { @for event in events { (step(event, claim)) } }

@@ -90,6 +90,7 @@ fn details(Subject { claim, when, .. }: &Subject) -> Markup {
         @for (label, value) in details {
             @if let Some(value) = value { p { (label) ": " (value) } }
         }
+        @for trigger in &claim.on { p { "Said on: " code { (trigger) } } }
     }
 }
 

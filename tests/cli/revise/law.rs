@@ -50,6 +50,7 @@ impl Case {
         let mut flags = vec![
             ["--when", "requests are refused"],
             ["--falsifier", "a burst gets through"],
+            ["--on", "command:make deploy"],
             ["--scale", "subsystem"],
             ["--valid-from", "2020-01-01"],
             ["--until", if seed % 4 == 3 { "2021-01-01" } else { "2099-01-01" }],

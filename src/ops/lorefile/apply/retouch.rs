@@ -31,6 +31,7 @@ impl Retouch<'_> {
             valid_from: self.text(|details| &details.valid_from),
             until: self.text(|details| &details.until),
             falsifier: self.text(|details| &details.falsifier),
+            on: self.text(|details| &details.on),
             test: self.text(|details| &details.test),
             ..self.own.clone()
         };
@@ -264,6 +265,7 @@ fn loses_something(own: &Details, wanted: &Details) -> bool {
         (&own.valid_from, &wanted.valid_from),
         (&own.until, &wanted.until),
         (&own.falsifier, &wanted.falsifier),
+        (&own.on, &wanted.on),
         (&own.test, &wanted.test),
     ];
     texts.iter().any(|(own, wanted)| own.is_some() && wanted.is_none())

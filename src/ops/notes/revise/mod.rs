@@ -245,12 +245,12 @@ impl<'a, 'c> Reviser<'a, 'c> {
 
 impl Revision {
     fn names_only_the_cue(&self, old: &Standing) -> bool {
-        let Details { scope, test, scale, falsifier, valid_from, until } = &self.details;
+        let Details { scope, test, scale, falsifier, on, valid_from, until } = &self.details;
         self.claim.as_ref().is_none_or(|claim| *claim == *old.claim)
             && self.grounds.is_none()
             && scope.is_empty()
             && scale.is_none()
-            && [test, falsifier, valid_from, until].iter().all(|detail| detail.is_none())
+            && [test, falsifier, on, valid_from, until].iter().all(|detail| detail.is_none())
     }
 }
 

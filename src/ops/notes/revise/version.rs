@@ -45,6 +45,7 @@ impl Reviser<'_, '_> {
             test: details.test.or_else(|| kept(|earlier| &earlier.test)),
             scale: details.scale.or_else(|| key.latest(old, |earlier| earlier.scale)),
             falsifier: details.falsifier.or_else(|| kept(|earlier| &earlier.falsifier)),
+            on: details.on.or_else(|| kept(|earlier| &earlier.on)),
             valid_from: details.valid_from.or_else(|| kept(|earlier| &earlier.valid_from)),
             until: details.until.or_else(|| kept(|earlier| &earlier.until)),
             scope,

@@ -1,0 +1,119 @@
+//! The notes whose triggers a call of the hook sets off.
+
+use std::cell::LazyCell;
+use std::path::Path;
+use std::time::UNIX_EPOCH;
+
+use super::record::Turn;
+use super::{Call, Record};
+use crate::code::anchors::{Code, Freshness, scope};
+use crate::error::Result;
+use crate::harness::payload::{Moment, Payload, Tool};
+use crate::loremd::FILE_NAME;
+use crate::memory::{ClaimReport, Memory, Scope};
+use crate::model::trigger::Trigger;
+use crate::model::{Key, Standing, State};
+use crate::ops::recall::search::StoreReader;
+use crate::search::index::Tag;
+use crate::support::shell::simple_commands;
+use crate::support::text::one_line;
+
+/// Those that the session has not had for this reason. Before a tool or a finish, they are the
+/// notes that may hold it. After a tool they are all that could not come sooner.
+pub fn set_off(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<ClaimReport>> {
+    let payload = &call.payload;
+    let moment = payload.moment();
+    let scope = Scope::default();
+    // The briefing has told of a personal store that cannot be read.
+    let personal = memory.personal().ok().flatten();
+    let mut readers =
+        Vec::from_iter(personal.iter().flat_map(|own| StoreReader::open(own, &scope)));
+    readers.push(StoreReader::open(memory, &scope)?);
+
+    let turn = record.turn.clone();
+    let changed = LazyCell::new(|| turn.map(|turn| changed_in(memory, &turn)).unwrap_or_default());
+    let output = LazyCell::new(|| output_of(payload));
+    // Without an event for the end of a turn, its first edit is the last chance.
+    let is_last_chance = moment == Moment::Finish
+        || moment == Moment::AfterTool
+            && payload.tool() == Tool::Edit
+            && !call.harness.hears_finish();
+    let mut notes = Vec::new();
+    for reader in &readers {
+        for id in reader.catalog.keys(Tag::Triggered)? {
+            let key = reader.view.key(id)?;
+            for note in reader.checker.in_effect(&key) {
+                let may_hold = key.may_hold(note) && note.state != State::Contested;
+                if !reader.serves(&key, note) || moment != Moment::AfterTool && !may_hold {
+                    continue;
+                }
+                let is_set_off = |trigger: &Trigger<'_>| match trigger {
+                    Trigger::Command(words) => moment != Moment::Finish && runs(payload, words),
+                    Trigger::Error(text) => output.contains(&one_line(text).to_lowercase()),
+                    Trigger::Finish => {
+                        is_last_chance && bears_on_any(reader.checker.code(), &key, note, &changed)
+                    }
+                };
+                let triggers = key.triggers(note).unwrap_or_default().lines();
+                let mut triggers =
+                    triggers.filter_map(Trigger::parse).filter(is_set_off).peekable();
+                if triggers.peek().is_none() {
+                    continue;
+                }
+                let report = reader.report(&key, note);
+                if !matches!(report.freshness, Freshness::Stale | Freshness::Elsewhere)
+                    && triggers.any(|trigger| record.note_trigger(note.id, trigger))
+                {
+                    notes.push(report);
+                }
+            }
+        }
+    }
+    Ok(notes)
+}
+
+fn runs(payload: &Payload, words: &str) -> bool {
+    if payload.tool() == Tool::Shell {
+        let patterns = simple_commands(words);
+        let commands = payload.commands();
+        return !patterns.is_empty()
+            && patterns.iter().all(|pattern| commands.iter().any(|own| own.is_like(pattern)));
+    }
+    // Each harness puts the name of a tool's server before it in its own way.
+    let name = payload.tool_name().to_lowercase();
+    let server = name.strip_suffix(&words.to_lowercase());
+    server.is_some_and(|server| server.is_empty() || server.ends_with(['_', '-']))
+}
+
+/// A shell command's output in lower case, without the lines that only show a trigger.
+fn output_of(payload: &Payload) -> String {
+    if payload.moment() != Moment::AfterTool || payload.tool() != Tool::Shell {
+        return String::new();
+    }
+    let shows_trigger = |line: &&str| line.contains("_On:_") || line.contains("on: error:");
+    let texts = payload.output();
+    let lines = texts.iter().flat_map(|text| text.lines()).filter(|line| !shows_trigger(line));
+    one_line(&lines.collect::<Vec<_>>().join(" ")).to_lowercase()
+}
+
+fn bears_on_any(code: &Code<'_>, key: &Key, note: &Standing, paths: &[String]) -> bool {
+    let is_everywhere = key.scope(note).is_none();
+    paths.iter().any(|path| is_everywhere || scope::applies(code, key, note, path))
+}
+
+/// The files that differ from the commit that the turn began on, and were touched since.
+fn changed_in(memory: &Memory, turn: &Turn) -> Vec<String> {
+    let git = &memory.git;
+    let Some(top) = git.work_tree() else { return Vec::new() };
+    let start = Code::at(git, git.known_commit(turn.head.as_deref()));
+    let mut paths = Vec::from_iter(Code::current(git).changed_since(&start));
+    paths.retain(|path| path != FILE_NAME && touched_at(&top.join(path)) >= turn.millisecond);
+    paths
+}
+
+/// A file that is gone has left its time on its folder.
+fn touched_at(path: &Path) -> i64 {
+    let modified = path.ancestors().find_map(|path| path.symlink_metadata().ok()?.modified().ok());
+    let since_epoch = modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    since_epoch.map_or(0, |time| time.as_millis() as i64)
+}
