@@ -17,6 +17,7 @@ const PRINTERS: [&str; 9] = ["cat", "tac", "head", "tail", "nl", "bat", "batcat"
 const FILTERS: [&str; 6] = ["sed", "awk", "grep", "egrep", "fgrep", "rg"];
 /// Besides those, these print what they find or are given, and no report of their own.
 const OTHER_VIEWERS: &str = "cd pushd ls find fd tree echo printf true pwd wc sort uniq cut tr tee jq diff sleep read test [ [[";
+const GIT_MOVES: &str = "pull switch checkout merge rebase reset";
 const GIT_VIEWERS: [&str; 7] = ["show", "diff", "log", "grep", "blame", "status", "lore"];
 /// The options of a filter that give its pattern or script.
 const SCRIPT_OPTIONS: [&str; 5] = ["-e", "-f", "--regexp", "--expression", "--file"];
@@ -47,6 +48,15 @@ impl Payload {
             return commands;
         }
         Vec::new()
+    }
+
+    /// Whether the command brings in commits that are not the agent's work of this turn.
+    pub fn moves_checkout(&self) -> bool {
+        let moves = |command: &SimpleCommand| {
+            let (_, words) = git_command(&command.arguments);
+            command.program == "git" && words.first().is_some_and(|name| is_among(GIT_MOVES, name))
+        };
+        self.commands().iter().any(moves)
     }
 
     /// The files whose text the command has printed, for a shell that started in `start`.

@@ -24,7 +24,7 @@ impl<'a> Trigger<'a> {
         match (kind.trim(), rest.trim()) {
             ("finish", "") => Some(Self::Finish),
             (_, "") => None,
-            ("command", words) => Some(Self::Command(words)),
+            ("command", words) if !words.starts_with('-') => Some(Self::Command(words)),
             ("error", output) => Some(Self::Error(output)),
             _ => None,
         }
@@ -37,7 +37,7 @@ impl<'a> Trigger<'a> {
             let is_valid = Trigger::parse(text).is_some() && !text.contains(['\n', '\r']);
             if !is_valid && !(text == NEVER && given.len() == 1) {
                 return Err(Error::input(format!("`{}` is no trigger", excerpt(text, 60))).with_hint(
-                    "give `command:WORDS`, `error:TEXT` on one line, `finish`, or `never` alone",
+                    "give `command:PROGRAM WORDS`, `error:TEXT` on one line, `finish`, or `never` alone",
                 ));
             }
             if !lines.contains(&text) {

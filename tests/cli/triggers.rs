@@ -43,6 +43,7 @@ fn a_command_is_held_wherever_it_runs_and_not_where_it_is_mentioned() {
     let repo = Repo::project();
     with_trigger(&repo, "Diffs", "command:gh pr diff", "");
     with_trigger(&repo, "Force", "command:git push --force", "--personal");
+    with_trigger(&repo, "Removal", "command:rm -rf", "");
     with_trigger(&repo, "Tests", "command:pytest", "");
     for (line, title) in [
         ("gh pr diff 12", "Diffs"),
@@ -51,6 +52,8 @@ fn a_command_is_held_wherever_it_runs_and_not_where_it_is_mentioned() {
         ("git -C sub push origin main --force", "Force"),
         ("uv run pytest -x", "Tests"),
         ("python3 -m pytest", "Tests"),
+        ("uv run --group tests pytest", "Tests"),
+        ("rm -f -r build", "Removal"),
     ] {
         assert!(held(&repo, line, before(line)).contains(title), "{line}");
     }
@@ -62,6 +65,8 @@ fn a_command_is_held_wherever_it_runs_and_not_where_it_is_mentioned() {
         "git push --force-with-lease",
         "git commit -m push --force",
         "pip install pytest",
+        "uv run --with pytest python x.py",
+        "rm -r build",
     ] {
         assert_eq!(held(&repo, line, before(line)), "", "{line}");
     }
@@ -97,6 +102,7 @@ fn only_triggers_that_a_person_accepted_hold_and_an_agents_own_come_afterwards()
     repo.change(&format!("approve --agent claude-code {draft}"));
     let reason = held(&repo, "s2", before("make"));
     assert!(reason.contains("Draft") && !reason.contains("3000"), "{reason}");
+    agent.refuses(&["supersede", &draft, "Mind it.", "--on", "finish"], "`On` lines");
 }
 
 #[test]
@@ -153,7 +159,7 @@ fn every_front_end_takes_triggers_and_a_new_version_keeps_them() {
     repo.typed(&format!("show {}", id("Bulk"))).says("on: error:x y");
     repo.change(&format!("supersede {} Lines --on never", id("Bulk")));
     assert_eq!(on("Bulk"), Value::Null);
-    for trigger in ["commit", "command:", "finish:now", "error:a\nb"] {
+    for trigger in ["commit", "command:", "command:--force", "finish:now", "error:a\nb"] {
         repo.refuses(&["write", "A", "gotcha", "B", "--on", trigger], "is no trigger");
     }
 }
@@ -176,4 +182,26 @@ fn triggers_ride_in_the_file_where_a_reviewer_can_change_them() {
         assert_eq!(on, &json!(["command:gh pr diff", "command:make"]));
         assert!(held(clone, "s1", before("make")).contains("Diffs"));
     }
+}
+
+#[test]
+fn what_a_switch_brings_is_no_change_of_the_turn_and_hides_none() {
+    let repo = Repo::project();
+    with_trigger(&repo, "Changelog", "finish", "");
+    repo.git(&words("switch -qc other"));
+    repo.write("theirs.txt", "New\n");
+    repo.commit_all("Their work");
+    let switch = |branch: &str| {
+        let line = format!("git switch -q {branch}");
+        held(&repo, "s1", before(&line));
+        repo.git(&words(&line)[1..]);
+        after(&repo, &line, "");
+    };
+    assert_eq!(turn(&repo, "s1", || switch("main")), "");
+    let work = || {
+        repo.write("own.txt", "New\n");
+        repo.commit_all("Own work");
+        switch("other");
+    };
+    assert!(turn(&repo, "s1", work).contains("Changelog"));
 }

@@ -38,6 +38,8 @@ pub enum Reminder {
 pub(super) struct Turn {
     pub millisecond: i64,
     pub head: Option<String>,
+    /// What it had changed before git moved the checkout to that commit.
+    pub changed: BTreeSet<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -173,7 +175,8 @@ impl Record {
 
     pub fn note_turn(&mut self, memory: &Memory) {
         let head = memory.git.head().map(|head| head.to_string());
-        self.turn = Some(Turn { millisecond: memory.now.as_millisecond(), head });
+        self.turn =
+            Some(Turn { millisecond: memory.now.as_millisecond(), head, changed: BTreeSet::new() });
     }
 
     /// A bare title does not count as having come.

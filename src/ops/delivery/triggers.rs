@@ -1,6 +1,7 @@
 //! The notes whose triggers a call of the hook sets off.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
@@ -30,6 +31,14 @@ pub fn set_off(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<
         Vec::from_iter(personal.iter().flat_map(|own| StoreReader::open(own, &scope)));
     readers.push(StoreReader::open(memory, &scope)?);
 
+    if let Some(turn) = &mut record.turn
+        && payload.moves_checkout()
+    {
+        match moment {
+            Moment::BeforeTool => turn.changed = changed_in(memory, turn),
+            _ => turn.head = memory.git.head().map(|head| head.to_string()),
+        }
+    }
     let turn = record.turn.clone();
     let changed = LazyCell::new(|| turn.map(|turn| changed_in(memory, &turn)).unwrap_or_default());
     let output = LazyCell::new(|| output_of(payload));
@@ -96,19 +105,19 @@ fn output_of(payload: &Payload) -> String {
     one_line(&lines.collect::<Vec<_>>().join(" ")).to_lowercase()
 }
 
-fn bears_on_any(code: &Code<'_>, key: &Key, note: &Standing, paths: &[String]) -> bool {
+fn bears_on_any(code: &Code<'_>, key: &Key, note: &Standing, paths: &BTreeSet<String>) -> bool {
     let is_everywhere = key.scope(note).is_none();
     paths.iter().any(|path| is_everywhere || scope::applies(code, key, note, path))
 }
 
 /// The files that differ from the commit that the turn began on, and were touched since.
-fn changed_in(memory: &Memory, turn: &Turn) -> Vec<String> {
+fn changed_in(memory: &Memory, turn: &Turn) -> BTreeSet<String> {
     let git = &memory.git;
-    let Some(top) = git.work_tree() else { return Vec::new() };
+    let Some(top) = git.work_tree() else { return BTreeSet::new() };
     let start = Code::at(git, git.known_commit(turn.head.as_deref()));
-    let mut paths = Vec::from_iter(Code::current(git).changed_since(&start));
+    let mut paths = Code::current(git).changed_since(&start);
     paths.retain(|path| path != FILE_NAME && touched_at(&top.join(path)) >= turn.millisecond);
-    paths
+    &paths | &turn.changed
 }
 
 /// A file that is gone has left its time on its folder.
