@@ -183,7 +183,9 @@ impl Frame {
     pub fn fit(&self, mut entries: Vec<Entry>, budget: usize) -> Briefing {
         entries.sort_by_key(|entry| entry.part);
         let fits = |entries: &[Entry], dropped: usize| {
-            (self.measure)(&self.render(entries, dropped)) <= budget
+            // Escaping only adds to a text, and most tries are too long without it.
+            let text = self.render(entries, dropped);
+            (self.measure)(&text) <= budget && (self.measure)(&for_agent(&text)) <= budget
         };
         // One long note must not squeeze all the others.
         if !fits(&entries, 0) {
@@ -215,7 +217,7 @@ impl Frame {
             dropped += 1;
         }
 
-        let mut text = self.render(&entries, dropped);
+        let mut text = for_agent(&self.render(&entries, dropped)).into_owned();
         let is_over = (self.measure)(&text) > budget;
         if is_over {
             text = cut_off(&text, budget);
@@ -255,7 +257,7 @@ impl Frame {
                 say(&Step::Search(String::new()))
             ));
         }
-        for_agent(&blocks.join("\n\n")).into_owned() + "\n"
+        blocks.join("\n\n") + "\n"
     }
 
     fn render_part(&self, part: Part, entries: &[Entry]) -> String {
