@@ -307,7 +307,15 @@ def denial(world: World) -> Cells:
     yield from ()
 
 
-SCENARIOS: list[Callable[[World], Cells]] = [session, triggers, cost, teammate, subfolder, job, denial]
+SCENARIOS: list[Callable[[World], Cells]] = [
+    session,
+    triggers,
+    cost,
+    teammate,
+    subfolder,
+    job,
+    denial,
+]
 
 
 def applies(scenario: Callable[[World], Cells], harness: Harness) -> bool:
