@@ -10,6 +10,7 @@ pub enum Step {
     Supersede,
     Retract,
     Renew,
+    Confirm,
     /// With the task as `SLUG/ID`.
     HandBack(String),
     /// An option of the call that was just made.
@@ -44,6 +45,7 @@ impl Step {
             Self::Supersede => "supersede",
             Self::Retract => "retract",
             Self::Renew => "verify ID --accept",
+            Self::Confirm => "verify ID --held",
             Self::HandBack(task) => &format!("work release {task}"),
             Self::Run(words) => words,
         };

@@ -41,12 +41,16 @@ pub enum StateFile {
     EarlierReads,
     /// What each session has been told.
     Deliveries,
+    /// How often agents have been asked to save a correction.
+    Asks,
     /// Which session each harness is in.
     SessionLinks,
     /// The sessions that got nothing from the hook.
     Holdout,
     /// Which jobs have been answered.
     Jobs,
+    /// It exists while something recurs that no job has been about.
+    JobWaits,
     /// The tasks whose report was refused.
     RefusedReports,
     /// What `setup --remove` has to give back.
@@ -73,9 +77,11 @@ impl StateFile {
             Self::Reads => "reads.jsonl",
             Self::EarlierReads => "reads.1.jsonl",
             Self::Deliveries => "deliveries",
+            Self::Asks => "asks.json",
             Self::SessionLinks => "session-links",
             Self::Holdout => "holdout.jsonl",
             Self::Jobs => "jobs.json",
+            Self::JobWaits => "job-waits",
             Self::RefusedReports => "refused-reports",
             Self::SetupReceipts => "setup",
         }

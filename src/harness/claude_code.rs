@@ -48,6 +48,12 @@ pub static HARNESS: Harness = Harness {
         ..HookSettings::GROUPED
     }),
     skill: ".claude/skills/git-lore/SKILL.md",
+    rules: Rules {
+        files: &[&["CLAUDE.md"], &[".claude/CLAUDE.md"], &["CLAUDE.local.md"]],
+        folder: Some(".claude/rules"),
+        follows_reading: true,
+        has_imports: true,
+    },
     user: UserFiles {
         folder: ".claude",
         moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
@@ -60,18 +66,12 @@ pub static HARNESS: Harness = Harness {
     answer: AnswerShape::Nested,
     retention: Retention::UntilCompaction,
     measure: utf16_units,
-    quirks: Quirks::NONE,
+    quirks: Quirks { refusal_in: Some(super::refusal::reason_in_record), ..Quirks::NONE },
     abilities: Abilities::USUAL,
     next_step: "trust the folder, and approve the `lore` server when asked",
     source: "code.claude.com/docs/en/hooks",
     source_date: "2026-08-22",
 };
-
-/// What the user typed when they refused a tool call, which comes as that call's result.
-pub fn reason_for_refusal(result: &str) -> Option<&str> {
-    let rest = result.strip_prefix("The user doesn't want to proceed with this tool use.")?;
-    Some(rest.split_once("the user said:")?.1.trim()).filter(|reason| !reason.is_empty())
-}
 
 static SOURCE: TranscriptSource = TranscriptSource {
     name: "claude-code",

@@ -50,6 +50,7 @@ pub static HARNESS: Harness = Harness {
         ..HookSettings::GROUPED
     }),
     skill: ".agents/skills/git-lore/SKILL.md",
+    rules: Rules { files: &[&["AGENTS.override.md", "AGENTS.md"]], ..Rules::AGENTS },
     user: UserFiles {
         folder: ".codex",
         moved_by: Some(("CODEX_HOME", "")),

@@ -50,6 +50,11 @@ impl Payload {
         Vec::new()
     }
 
+    /// Whether the command only shows what there is.
+    pub fn only_views(&self) -> bool {
+        self.commands().iter().all(is_viewer)
+    }
+
     /// Whether the command brings in commits that are not the agent's work of this turn.
     pub fn moves_checkout(&self) -> bool {
         let moves = |command: &SimpleCommand| {

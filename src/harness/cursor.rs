@@ -46,6 +46,7 @@ pub static HARNESS: Harness = Harness {
         ],
     }),
     skill: ".cursor/skills/git-lore/SKILL.md",
+    rules: Rules { folder: Some(".cursor/rules"), ..Rules::AGENTS },
     user: UserFiles {
         folder: ".cursor",
         moved_by: None,

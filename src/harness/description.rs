@@ -71,6 +71,7 @@ pub struct Harness {
     pub server: Server,
     pub hooks: Hooks,
     pub skill: &'static str,
+    pub rules: Rules,
     pub user: UserFiles,
     pub sender: Sender,
     pub answer: AnswerShape,
@@ -87,15 +88,35 @@ pub struct Harness {
     pub source_date: &'static str,
 }
 
+/// The project's instructions that a harness gives its model by itself.
+pub struct Rules {
+    /// Read in each folder from the top down to where it starts. Of each list, the first that exists.
+    pub files: &'static [&'static [&'static str]],
+    /// It reads the rules in this folder too.
+    pub folder: Option<&'static str>,
+    /// When it reads a file, it adds the rules of that file's folders, and those for its glob.
+    pub follows_reading: bool,
+    /// It takes in a file that the rules name as `@path`.
+    pub has_imports: bool,
+}
+
+impl Rules {
+    pub const AGENTS: Self =
+        Self { files: &[&["AGENTS.md"]], folder: None, follows_reading: false, has_imports: false };
+}
+
 pub struct Quirks {
     /// With more bytes of a file than this, the hook's text would not reach the model.
     pub longest_read: Option<usize>,
     /// It warns of a skill that it finds in that harness's folder too.
     pub reads_skills_of: Option<&'static str>,
+    /// No hook is called when the user refuses a tool call. This finds their words in a line of the
+    /// transcript.
+    pub refusal_in: Option<fn(&str) -> Option<String>>,
 }
 
 impl Quirks {
-    pub const NONE: Self = Self { longest_read: None, reads_skills_of: None };
+    pub const NONE: Self = Self { longest_read: None, reads_skills_of: None, refusal_in: None };
 }
 
 pub struct Server {

@@ -1,6 +1,6 @@
 //! Whether a shell command failed, and the part of its output that says why.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::payload::{Payload, decoded};
 use super::{command, reports};
@@ -12,9 +12,18 @@ const NO_OUTPUT_FIELDS: [&str; 2] = ["returnDisplay", "result_type"];
 const CODE_FIELDS: [&str; 3] = ["exit_code", "exitCode", "exit"];
 /// How harnesses give the code in the text that the model reads.
 const CODE_LINES: [&str; 3] = ["exit code", "process exited with code", "command exited with code"];
-/// What a harness says of an output that it has cut.
-const CUT_NOTICES: [&str; 4] =
-    ["...output truncated", "Full output saved to", "Output too large", "<persisted-output>"];
+/// What a harness says of an output, such as that it has cut it.
+const FRAMING: [&str; 9] = [
+    "...output truncated",
+    "Full output saved to",
+    "Output too large",
+    "<persisted-output>",
+    "Chunk ID: ",
+    "Wall time: ",
+    "Original token count: ",
+    "Command: ",
+    "Output:",
+];
 const TELLING_WORDS: [&str; 11] = [
     "error",
     "fail",
@@ -28,8 +37,9 @@ const TELLING_WORDS: [&str; 11] = [
     "timed out",
     "unable",
 ];
-const MOST_LINES: usize = 6;
-const LINE_BYTES: usize = 200;
+const SHORT_OUTPUT_LINES: usize = 6;
+const MOST_LINES: usize = 40;
+const LINE_BYTES: usize = 400;
 
 impl Payload {
     /// All that the command printed, without colours.
@@ -46,22 +56,29 @@ impl Payload {
         (texts.iter().map(|text| reports::uncoloured(text)).collect(), code)
     }
 
-    pub fn error_text(&self) -> Option<String> {
+    /// A payload for a command of a stored session.
+    pub fn of_command(command: &str, output: &str) -> Self {
+        let input = json!({ "command": command });
+        Self(json!({"tool_name": "shell", "tool_input": input, "tool_response": output}))
+    }
+
+    /// The lines that say why the command failed, or name a linter's rule. None if it went well.
+    pub fn error_lines(&self) -> Vec<String> {
         let (texts, mut code) = self.output_and_code();
         let mut lines: Vec<&str> = Vec::new();
         for line in texts.iter().flat_map(|text| text.lines()).map(str::trim_end) {
-            let line = line.strip_prefix("Output: ").unwrap_or(line);
+            let line = reports::without_task(line.strip_prefix("Output: ").unwrap_or(line));
             let line = &line[..line.floor_char_boundary(LINE_BYTES)];
             match code_in(line.trim_start()) {
                 Some(given) => code = code.or(Some(given)),
-                None if line.is_empty() || CUT_NOTICES.iter().any(|own| line.starts_with(own)) => {}
+                None if line.is_empty() || FRAMING.iter().any(|own| line.starts_with(own)) => {}
                 None => lines.push(line),
             }
         }
         if !self.has_failed(code, &lines) || self.0["is_interrupt"] == true {
-            return None;
+            return Vec::new();
         }
-        Some(most_telling(lines).into_iter().map(str::trim).collect::<Vec<_>>().join("\n"))
+        most_telling(lines).into_iter().map(|line| line.trim().to_owned()).collect()
     }
 
     fn has_failed(&self, code: Option<i64>, lines: &[&str]) -> bool {
@@ -93,10 +110,12 @@ impl Payload {
 fn most_telling(mut lines: Vec<&str>) -> Vec<&str> {
     let tells = |line: &&str| {
         let lowered = line.to_lowercase();
-        TELLING_WORDS.iter().any(|word| lowered.contains(word)) || reports::is_of_failure(line)
+        TELLING_WORDS.iter().any(|word| lowered.contains(word))
+            || reports::is_of_failure(line)
+            || reports::rule_in(line).is_some()
     };
     // A cause may stand on a line without any such word, so a short output is taken whole.
-    if lines.len() > MOST_LINES && lines.iter().any(tells) {
+    if lines.len() > SHORT_OUTPUT_LINES && lines.iter().any(tells) {
         lines.retain(tells);
     }
     // Compilers give the cause first, and tracebacks last.

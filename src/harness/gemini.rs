@@ -55,6 +55,12 @@ pub static HARNESS: Harness = Harness {
         ..HookSettings::GROUPED
     }),
     skill: ".gemini/skills/git-lore/SKILL.md",
+    rules: Rules {
+        files: &[&["GEMINI.md"]],
+        folder: None,
+        follows_reading: true,
+        has_imports: true,
+    },
     user: UserFiles {
         folder: ".gemini",
         moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
@@ -74,7 +80,7 @@ pub static HARNESS: Harness = Harness {
     retention: Retention::Traced(trace_briefing),
     measure: utf16_units,
     // It cuts a result at 64 KiB, and the hook's text stands at the end.
-    quirks: Quirks { longest_read: Some(54 << 10), reads_skills_of: Some("codex") },
+    quirks: Quirks { longest_read: Some(54 << 10), reads_skills_of: Some("codex"), ..Quirks::NONE },
     abilities: Abilities {
         // Text from the start goes before a headless prompt, and a resume then drops them both.
         briefing: Support::Fallback,

@@ -1,5 +1,9 @@
 //! The files that harnesses read as instructions.
 
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+/// An imported rule ends with this and its globs, which its file does not have.
+pub const SCOPE_LINE: &str = "\n\nApplies to ";
 /// Read in whatever folder they lie.
 const NAMES: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursorrules"];
 /// Each folder of rules, and how the names of its files end.
@@ -42,4 +46,20 @@ pub fn is_skill(path: &str) -> bool {
 /// One user's own instructions, which are not the team's.
 pub fn is_personal(path: &str) -> bool {
     matches!(file_name(path), "CLAUDE.local.md" | "AGENTS.override.md")
+}
+
+/// The paths that the text takes in with `@`, outside code.
+pub fn mentioned_files(text: &str) -> Vec<String> {
+    let mut words = String::new();
+    let mut is_code = false;
+    for event in Parser::new(text) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => is_code = true,
+            Event::End(TagEnd::CodeBlock) => is_code = false,
+            Event::Text(text) if !is_code => words.push_str(&text),
+            _ => words.push(' '),
+        }
+    }
+    let paths = words.split_whitespace().filter_map(|word| word.strip_prefix('@'));
+    paths.map(|path| path.trim_end_matches(['.', ',', ';', ':', ')']).to_owned()).collect()
 }

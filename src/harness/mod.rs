@@ -9,7 +9,8 @@ mod failure;
 pub mod instructions;
 pub mod job;
 pub mod payload;
-mod reports;
+pub mod refusal;
+pub mod reports;
 pub mod transcript;
 
 mod claude_code;
@@ -26,7 +27,6 @@ mod vscode;
 use std::io::{IsTerminal, stderr, stdin, stdout};
 use std::path::PathBuf;
 
-pub use self::claude_code::reason_for_refusal;
 pub use self::description::*;
 use self::payload::Payload;
 use self::transcript::TranscriptSource;
@@ -77,6 +77,11 @@ pub fn sources() -> impl Iterator<Item = &'static TranscriptSource> {
         Registered::Whole(harness) => harness.transcripts,
         Registered::Transcripts(source) => Some(source),
     })
+}
+
+/// Whether a prompt is what Claude Code sends in the user's name, and keeps as theirs.
+pub fn is_relayed(prompt: &str) -> bool {
+    prompt.starts_with("Implement the following plan:") || prompt == "Tool loaded."
 }
 
 /// By its name, its alias or its title, in any case.

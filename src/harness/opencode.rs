@@ -29,6 +29,7 @@ pub static HARNESS: Harness = Harness {
         text: include_str!("opencode.js"),
     },
     skill: ".opencode/skills/git-lore/SKILL.md",
+    rules: Rules { files: &[&["AGENTS.md", "CLAUDE.md"]], follows_reading: true, ..Rules::AGENTS },
     user: UserFiles {
         folder: ".config/opencode",
         moved_by: Some(("XDG_CONFIG_HOME", "opencode")),

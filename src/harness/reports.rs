@@ -38,7 +38,7 @@ const SYMPTOMS: &[&str] = &[
     // As in `psql: error: ...`. A search's `PATH:LINE:` has no space after its first colon.
     r"[\w/+-]+: (fatal error|error|fatal|Error response from daemon): ",
     r"[\w/.+-]+: .*(: not found|command not found|No such file or directory|Permission denied)",
-    r"zsh:\d+: |curl: \(\d+\) ",
+    r"(zsh|\(eval\))(:cd)?:\d+: |curl: \(\d+\) ",
 ];
 
 const SUCCESSES: &[&str] = &[
@@ -46,6 +46,19 @@ const SUCCESSES: &[&str] = &[
     r"(=+ )?\d+ passed\b| *Tests:? +(\d+ skipped, )?\d+ passed| +\d+ passing\b",
 ];
 
+/// How linters name the rule that a line breaks. The one group that matches is the name.
+const RULES: &[&str] = &[
+    // golangci-lint, and mypy
+    r"\S+\.go:\d+(?::\d+)?: .* \(([a-z]\w+)\)$|\S+\.pyi?:\d+: error: .*\[([a-z-]+)\]$",
+    // eslint, biome and oxlint
+    r" *\d+:\d+ +(?:error|warning) .*  ([@\w/-]+)$|.*\b(lint/\w+/\w+)|.* [a-z-]+\(([a-z-]{8,})\): ",
+    // ruff and flake8, tsc and MSBuild, and shellcheck
+    r"(?:\S+\.pyi?:\d+:\d+: )?([A-Z]{1,4}\d{3,4}) |.*\berror ([A-Z]{2,3}\d+): |.*\b(SC\d{4})\b",
+    // clippy and rubocop
+    r".*rust-clippy/\S+#(\w+)|\S+:\d+:\d+: [CWE]: (?:\[Correctable\] )?(\w+/\w+): ",
+];
+
+static RULE: LazyLock<Option<Regex>> = LazyLock::new(|| any_of(RULES));
 static VERDICT: LazyLock<Option<Regex>> = LazyLock::new(|| any_of(VERDICTS));
 static SYMPTOM: LazyLock<Option<Regex>> = LazyLock::new(|| any_of(SYMPTOMS));
 static SUCCESS: LazyLock<Option<Regex>> = LazyLock::new(|| any_of(SUCCESSES));
@@ -69,6 +82,20 @@ pub fn show_failure(lines: &[&str]) -> bool {
 
 pub fn is_of_failure(line: &str) -> bool {
     fits(&VERDICT, line) || fits(&SYMPTOM, line)
+}
+
+pub fn rule_in(line: &str) -> Option<&str> {
+    let groups = RULE.as_ref()?.captures(line.as_bytes())?;
+    line.get(groups.iter().skip(1).flatten().next()?.range())
+}
+
+/// Without the `[lint:go] ` that a runner of tasks puts before each line.
+pub fn without_task(line: &str) -> &str {
+    let is_in_name = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || ":-_".contains(c);
+    match line.strip_prefix('[').and_then(|rest| rest.split_once("] ")) {
+        Some((task, rest)) if task.chars().all(is_in_name) && task != "error" => rest,
+        _ => line,
+    }
 }
 
 /// Without the sequences that colour it, which some tools send into a pipe too.
@@ -126,6 +153,29 @@ mod tests {
         ] {
             assert!(fails(output), "{output}");
         }
+    }
+
+    #[test]
+    fn each_linters_rule_is_named() {
+        for (line, rule) in [
+            ("[lint:go] a/b.go:3:2: Error return value is not checked (errcheck)", "errcheck"),
+            (
+                "  3:5  warning  'x' is never used  @typescript-eslint/no-unused-vars",
+                "@typescript-eslint/no-unused-vars",
+            ),
+            ("src/a.ts:3:5 lint/style/noNonNullAssertion ━━━━", "lint/style/noNonNullAssertion"),
+            ("m.py:1:8: F401 `os` imported but unused", "F401"),
+            ("m.py:2: error: Incompatible types  [assignment]", "assignment"),
+            ("src/a.ts(3,5): error TS2540: Cannot assign", "TS2540"),
+            (
+                "  = help: see https://rust-lang.github.io/rust-clippy/master/index.html#needless_return",
+                "needless_return",
+            ),
+            ("a.rb:1:1: C: [Correctable] Style/StringLiterals: Prefer", "Style/StringLiterals"),
+        ] {
+            assert_eq!(rule_in(without_task(line)), Some(rule), "{line}");
+        }
+        assert_eq!(rule_in("a.go:4:2: undefined: ledger"), None);
     }
 
     #[test]

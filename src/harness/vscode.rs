@@ -59,6 +59,10 @@ pub static HARNESS: Harness = Harness {
         ],
     }),
     skill: ".github/skills/git-lore/SKILL.md",
+    rules: Rules {
+        files: &[&["AGENTS.md"], &["CLAUDE.md"], &[".github/copilot-instructions.md"]],
+        ..Rules::AGENTS
+    },
     user: UserFiles {
         folder: ".copilot",
         moved_by: Some(("COPILOT_HOME", "")),

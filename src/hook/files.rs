@@ -13,15 +13,22 @@ use crate::support::text::{count, excerpt, one_line, shell_word};
 /// For the claims of one tool call, in the harness's unit.
 const BUDGET: usize = 3000;
 const OBJECT_LIMIT: usize = 400;
+/// Of the notes that only name a file, and the characters that each may take.
+const MOST_TITLES: usize = 3;
+const TITLE_LINE: usize = 130;
+pub const CHURNED: &str = "A note whose files have changed much may be out of date. Correct it with \
+    `memory_edit` or `git lore supersede ID TEXT`, or confirm it with `git lore verify ID --held`.";
 
 /// The claims on the tool's files that the session has not seen, and those that it made stale.
 pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<String>> {
     let mut room = Room { left: BUDGET, measure: call.harness.measure };
     let mut sections = Vec::new();
     let mut delivered = Vec::new();
+    let mut has_churned = false;
     let is_before = call.payload.moment() == Moment::BeforeTool;
     let tool = call.payload.tool();
-    for FileNews { path, mut unseen, broken, changes } in delivery::file_news(memory, call, record)?
+    for FileNews { path, mut unseen, naming, broken, changes } in
+        delivery::file_news(memory, call, record)?
     {
         // What did not fit before an edit comes with the next edit, not after this one.
         if record.crowded.remove(&path) && !is_before {
@@ -55,18 +62,58 @@ pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Str
             let (text, fitted) = room.section(heading, &unseen, &path, &changes);
             for claim in &unseen[..fitted] {
                 record.note(claim.id, claim.freshness == Freshness::Stale);
+                has_churned |= claim.churned;
                 delivered.push(delivery_of(claim, &path));
             }
             if is_before && fitted < unseen.len() {
-                record.crowded.insert(path);
+                record.crowded.insert(path.clone());
             }
             sections.push(text);
         }
+        if !naming.is_empty() && room.left > 0 {
+            let text = titles(&naming, &path, &mut delivered);
+            room.left = room.left.saturating_sub((room.measure)(&text));
+            sections.push(text);
+        }
+    }
+    if has_churned {
+        sections.push(CHURNED.into());
     }
     if !delivered.is_empty() {
         memory.log_read("file", None, &delivered, "");
     }
     Ok(sections)
+}
+
+/// A title does not count as having come, so a prompt may still bring the note.
+fn titles(claims: &[ClaimReport], path: &str, delivered: &mut Vec<Delivered>) -> String {
+    let mut text = format!(
+        "git lore has {} naming {} (`git lore show ID`):",
+        count(claims.len(), "note"),
+        one_line(path)
+    );
+    for claim in claims.iter().take(MOST_TITLES) {
+        let mut marks = vec![claim.id.short()];
+        marks.extend(claim.marks().map(String::from));
+        let subject = excerpt(&claim.subject, 120);
+        let mut line = format!("\n- [{}] {}", marks.join(", "), lookalike::title(&subject));
+        // A short title says too little, and a fact's is only its subject.
+        if let Some(left) =
+            TITLE_LINE.checked_sub(subject.chars().count()).filter(|left| *left > 20)
+        {
+            line += &format!(": {}", excerpt(&claim.object, left));
+        }
+        delivered.push(Delivered { id: claim.id, form: "title", characters: line.chars().count() });
+        text += &line;
+    }
+    if claims.len() > MOST_TITLES {
+        text += &format!(
+            "\n{} more: `git lore blame {}`",
+            claims.len() - MOST_TITLES,
+            shell_word(path)
+        );
+    }
+    text
 }
 
 fn delivery_of(claim: &ClaimReport, path: &str) -> Delivered {

@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::harness::answer;
 use crate::harness::payload::{Moment, Tool};
 use crate::model::caller::Caller;
-use crate::ops::delivery::{self, Call, Record, Reminder, Start};
+use crate::ops::delivery::{self, Call, Correction, Record, Reminder, Start};
 use crate::ops::lorefile;
 use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
 use crate::ops::usage::holdout;
@@ -198,10 +198,9 @@ fn mid_session(
     {
         parts.push(NOTES_JOINED.into());
     }
-    if occasion.is_after_command()
-        && let Some(failure) = call.payload.error_text()
-    {
-        parts.extend(notes::about(memory, "failure", &failure, record)?);
+    if occasion.is_after_command() {
+        let found = delivery::for_error(memory, &call.payload.error_lines(), record)?;
+        parts.extend(notes::about(memory, "failure", &found));
     }
 
     match reminder {
@@ -220,13 +219,32 @@ fn mid_session(
         None => {}
     }
     // After a briefing, so that no note comes twice.
+    let mut for_prompt = Vec::new();
     if occasion.moment == Moment::Prompt
-        && !call.payload.follows_hold()
-        && let Some(prompt) = call.payload.prompt()
+        && let Some(prompt) = call.typed_prompt()
     {
-        parts.extend(notes::about(memory, "prompt", prompt, record)?);
+        for_prompt = delivery::for_prompt(memory, &prompt, record)?;
+        parts.extend(notes::about(memory, "prompt", &for_prompt));
+    }
+    // The notes are worth having without this line, and `sessions` tells of a store that fails.
+    if let Ok(Some(correction)) =
+        delivery::correction_to_save(memory, call, !for_prompt.is_empty(), record)
+    {
+        parts.push(ask_to_save(correction));
     }
     Ok(parts.join("\n\n"))
+}
+
+fn ask_to_save(correction: Correction) -> String {
+    let what = match correction {
+        Correction::Refusal => "the user refused a call, and said why",
+        Correction::Rule => "the user may have stated a standing rule",
+        Correction::Repeat => "the user said this in an earlier session too",
+    };
+    format!(
+        "git lore: {what}. If it will hold beyond this task, save it with `memory_write` (`told`) or \
+        `git lore write --told`, and name its moment with `on` or `files`."
+    )
 }
 
 fn start(memory: &Memory, call: &Call) -> Result<String> {

@@ -8,7 +8,7 @@ use super::arguments::Arguments;
 use super::budget::{Page, fit, fits};
 use super::reply::{as_json, with_notices};
 use crate::error::{Error, Result};
-use crate::ops::curate::{self, TURNS_BUDGET};
+use crate::ops::curate::{self, EVIDENCE_BUDGET};
 use crate::ops::jobs::{self, Job};
 use crate::ops::{Memory, judge};
 
@@ -49,7 +49,9 @@ struct CuratedNote {
     object: Option<String>,
     when: Option<String>,
     files: Option<Vec<String>>,
+    on: Option<Vec<String>>,
     quote: Option<String>,
+    clusters: Option<Vec<usize>>,
     replaces: Option<String>,
 }
 
@@ -102,7 +104,7 @@ pub fn give_or_answer(memory: &Memory, arguments: &Arguments) -> Result<Value> {
 
 /// Escapes make a job larger as JSON, so it is made again until it fits.
 fn give_curation(memory: &Memory, session: Option<&str>) -> Result<Value> {
-    let mut budget = TURNS_BUDGET;
+    let mut budget = EVIDENCE_BUDGET;
     loop {
         budget = budget * 3 / 4;
         let reply = with_way_back(curate::next_job(memory, session, budget)?);

@@ -27,6 +27,7 @@ fn as_call(step: &Step) -> String {
         Step::Write | Step::Supersede => "memory_write".into(),
         Step::Retract => "memory_retract".into(),
         Step::Renew => call_of("memory_verify", &[("action", "accept")]),
+        Step::Confirm => call_of("memory_verify", &[("action", "held")]),
         Step::HandBack(task) => work_call("release", task),
         Step::Flag(name) => argument_for(name)
             .unwrap_or_else(|| format!("{} on the command line", step.as_command())),

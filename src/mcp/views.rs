@@ -31,6 +31,9 @@ enum StatusView {
     Wanted,
 }
 
+/// Only the searches come in pages, so the rest must leave room for them.
+const MOST_RECURRING: usize = 10;
+
 pub fn status(memory: &Memory, arguments: &Arguments) -> Result<Value> {
     let StatusRequest { view, state, name } = arguments.read()?;
     let scope = &Scope::default();
@@ -54,7 +57,11 @@ pub fn status(memory: &Memory, arguments: &Arguments) -> Result<Value> {
             };
             ("items", with_notices(&items, &items.notices)?)
         }
-        Some(StatusView::Wanted) => ("searches", as_json(&usage::wanted(memory, scope)?)?),
+        Some(StatusView::Wanted) => {
+            let mut wanted = usage::wanted(memory, scope)?;
+            wanted.recurring.truncate(MOST_RECURRING);
+            ("searches", as_json(&wanted)?)
+        }
     };
     paged(arguments, list, reply)
 }

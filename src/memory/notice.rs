@@ -42,6 +42,11 @@ notices! { say;
 
     // Searching.
     OnlyWeakHits => ("no note fits well; these are the nearest"),
+    Churned => (
+        "a note whose files have changed much may be out of date: correct it with {}, or confirm it with {}",
+        say(&Step::Supersede),
+        say(&Step::Confirm)
+    ),
     NoSuchPhrase => ("no note has all that is in quotes; these have some of the words"),
     WordsAlone(error: Error) => ("searched by words alone: {}", error.with_next_step(say)),
 

@@ -65,6 +65,9 @@ pub struct ClaimReport {
     pub renewed: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
+    /// Its evidence holds, in files that have changed much. Only a claim that is served is checked.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub churned: bool,
 }
 
 impl ClaimReport {
@@ -98,7 +101,15 @@ impl ClaimReport {
             unreviewed: key.is_unreviewed(standing),
             renewed: judgement.is_renewed,
             pinned: key.is_pinned(standing) || outgoing && key.was_pinned(standing),
+            churned: false,
         }
+    }
+
+    /// For a claim that a reader is to go by.
+    pub fn to_serve(key: &Key, standing: &Standing, checker: &Checker<'_>) -> Self {
+        let report = Self::new(key, standing, checker);
+        let churned = report.freshness == Freshness::Fresh && checker.has_churned(key, standing);
+        Self { churned, ..report }
     }
 
     /// What a reader should know besides the state, in the same words everywhere.
@@ -108,6 +119,7 @@ impl ClaimReport {
             ("unreviewed", self.unreviewed),
             ("renewed by an agent", self.renewed),
             ("pinned", self.pinned),
+            ("its files have changed much", self.churned),
             ("starts later", self.upcoming),
             ("holds until its replacement starts", self.outgoing),
         ];

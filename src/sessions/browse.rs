@@ -238,6 +238,16 @@ impl Store {
         )
     }
 
+    /// The latest prompts of these sessions, without those that are mostly pasted.
+    pub fn short_prompts(&self, sessions: &[SessionRow]) -> Result<Vec<Stored>> {
+        let selection = format!(
+            "row IN (SELECT row FROM messages WHERE role = 'user' AND thread = '' AND session IN \
+            ({}) ORDER BY row DESC LIMIT 3000) AND octet_length(text) < 2000",
+            SessionRow::sql_list(sessions)
+        );
+        self.messages(&selection, [])
+    }
+
     /// The sessions with a message that passes the filter, the latest first.
     pub fn list(&self, filter: &Filter, limit: usize) -> Result<Listing> {
         let (messages, values) = filter.message_condition();

@@ -7,6 +7,7 @@ pub mod front_matter;
 pub mod invisible;
 pub mod lookalike;
 pub mod markdown;
+pub mod private;
 pub mod process;
 pub mod shell;
 pub mod tags;

@@ -5,7 +5,8 @@ use crate::support::text::{count, one_line};
 /// Find what the instructions name that no longer exists
 ///
 /// Lists the paths, symbols, package scripts, and make or just targets that a document names and
-/// that the repository once had and has no longer. A name that it never had is not reported.
+/// that the repository once had and has no longer. A name that it never had is reported only
+/// if it is one small step from a real file.
 #[derive(clap::Args)]
 pub struct Args {
     /// The documents [default: every tracked rules file, skill and README]
@@ -27,6 +28,15 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let audit = audit?;
     ui.report(&audit, |ui, audit| {
         for finding in &audit.findings {
+            let name = ui.paint(terminal::BAD, one_line(&finding.name));
+            let place = format!("{}:{}", one_line(&finding.file), finding.line);
+            if let Some(nearest) = &finding.nearest {
+                ui.line(format_args!(
+                    "{place}: path {name} does not exist, and {} does",
+                    one_line(nearest)
+                ));
+                continue;
+            }
             let (kind, was) = match finding.kind {
                 NameKind::Path => ("path", "was"),
                 NameKind::Symbol => ("symbol", "was in"),
@@ -42,12 +52,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
                 Some(commit) => ui.paint(terminal::ID, &commit[..7]),
                 None => "the work tree".into(),
             };
-            let name = ui.paint(terminal::BAD, one_line(&finding.name));
-            ui.line(format_args!(
-                "{}:{}: {kind} {name} is gone ({origin}removed in {cause})",
-                one_line(&finding.file),
-                finding.line
-            ));
+            ui.line(format_args!("{place}: {kind} {name} is gone ({origin}removed in {cause})"));
         }
         ui.line(format_args!(
             "Checked {}: {}",

@@ -1,16 +1,16 @@
 use super::jobs::{Mode, Work};
 use super::prelude::*;
-use crate::ops::curate::{self, TURNS_BUDGET, shared};
+use crate::ops::curate::{self, EVIDENCE_BUDGET, shared};
 use crate::ops::{Change, Memory};
 use crate::support::text::one_line;
 
-/// Distil past sessions into notes, write missing cues, and merge duplicates
+/// Turn what recurs across sessions into notes, write missing cues, and merge duplicates
 ///
 /// `lore.modelCommand` answers each job. Without it, the next job is printed for you or your agent
 /// to answer. With `--global`, you are offered the notes that three of your projects share.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only this session; by default, all that have not been curated
+    /// Only what this session has a part in
     #[arg(conflicts_with = "answer")]
     session: Option<String>,
     #[command(flatten)]
@@ -25,7 +25,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     }
     let work = Work {
         command: "curate",
-        next: &|| curate::next_job(memory, session, TURNS_BUDGET),
+        next: &|| curate::next_job(memory, session, EVIDENCE_BUDGET),
         answer: curate::answer,
         run: &|model, progress| curate::run(memory, model, session, progress),
     };

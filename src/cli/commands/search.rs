@@ -101,7 +101,7 @@ fn print(ui: &mut Terminal, hit: &Hit, explain: bool) {
 }
 
 fn factors(Hit { score_parts: parts, .. }: &Hit) -> String {
-    let Score { bm25, meaning, trust, tier, files, derived, unreviewed } = parts;
+    let Score { bm25, meaning, trust, tier, files, derived, unreviewed, churned } = parts;
     let fit = match meaning {
         Some(meaning) => format!("(bm25 {bm25:.2} + meaning {meaning:.2})"),
         None => format!("bm25 {bm25:.2}"),
@@ -109,6 +109,9 @@ fn factors(Hit { score_parts: parts, .. }: &Hit) -> String {
     let mut text = format!(" = {fit} × trust {trust:.2} × tier {tier:.2} × files {files:.2}");
     if let Some(factor) = derived {
         text += &format!(" × derived {factor:.2}");
+    }
+    if let Some(factor) = churned {
+        text += &format!(" × churned {factor:.2}");
     }
     if let Some(factor) = unreviewed {
         text += &format!(" × unreviewed {factor:.2}");

@@ -3,13 +3,15 @@ use std::collections::BTreeMap;
 use super::prelude::*;
 use crate::ops::usage;
 use crate::ops::usage::feedback::{ClaimFeedback, Feedback};
+use crate::ops::usage::recurring::lessons::Recurrence;
 use crate::ops::usage::stats::{Stats, Usage};
 use crate::support::dates;
 use crate::support::text::{count, one_line};
 
 /// Show which claims are read on this machine, and which never are
 ///
-/// A person is also shown which claims agents used and contradicted in the indexed sessions.
+/// A person is also shown which claims agents used and contradicted in the indexed sessions,
+/// and whether each lesson has recurred there since it was written.
 #[derive(clap::Args)]
 pub struct Args {
     /// List at most this many of each
@@ -71,6 +73,17 @@ fn print(ui: &mut Terminal, stats: &Stats) {
         ui.line(format_args!(
             "  and {} more; raise `--limit` to see them",
             stats.unread - stats.never_read.len()
+        ));
+    }
+    if !stats.lessons.is_empty() {
+        ui.line("Lessons, and the sessions in which each recurred:");
+    }
+    for Recurrence { id, subject, predicate, before, after, .. } in &stats.lessons {
+        let since = if *after == 0 { "none".into() } else { after.to_string() };
+        ui.line(format_args!(
+            "  {} {}: {before} before it was written, {since} since",
+            ui.paint(terminal::ID, id.short()),
+            render::key_name(subject, predicate)
         ));
     }
     if let Some(feedback) = &stats.sessions

@@ -1,11 +1,13 @@
 use super::prelude::*;
 use crate::ops::usage;
-use crate::support::text::{count, one_line};
+use crate::ops::usage::recurring::Kind;
+use crate::ops::usage::wanted::Recurring;
+use crate::support::text::{count, excerpt, one_line};
 
 pub(super) const LOG_IS_OFF: &str =
     "reads are not being logged; `git config lore.logReads true` turns that on";
 
-/// List links that lead nowhere, searches that still find nothing, and what agents read instead
+/// List what recurs and has no note, links that lead nowhere, and searches that find nothing
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -17,6 +19,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let wanted = usage::wanted(&memory, &args.scope.into())?;
     ui.page(&memory);
     ui.report(&wanted, |ui, wanted| {
+        for recurring in &wanted.recurring {
+            print_recurring(ui, recurring);
+        }
         for link in &wanted.links {
             let from: Vec<String> =
                 link.from.iter().map(|claim| ui.paint(terminal::ID, claim.short())).collect();
@@ -44,7 +49,13 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
                 ui.paint(terminal::ID, one_line(&miss.message_id))
             ));
         }
-        if wanted.links.is_empty() && wanted.searches.is_empty() && wanted.misses.is_empty() {
+        let lengths = [
+            wanted.recurring.len(),
+            wanted.links.len(),
+            wanted.searches.len(),
+            wanted.misses.len(),
+        ];
+        if lengths == [0; 4] {
             ui.line("Nothing is wanted.");
         }
     });
@@ -52,4 +63,22 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         ui.notice(LOG_IS_OFF);
     }
     Ok(Exit::Done)
+}
+
+fn print_recurring(ui: &mut Terminal, recurring: &Recurring) {
+    let Recurring { kind, text, mend, sessions, message_id, .. } = recurring;
+    let label = match kind {
+        Kind::Failure => "error",
+        Kind::Refusal => "refused",
+        Kind::Request | Kind::Correction | Kind::Rule => "said",
+    };
+    let id = ui.paint(terminal::ID, message_id.to_string());
+    ui.line(format_args!(
+        "{label:7} {} ({}, {id})",
+        excerpt(text, 160),
+        count(*sessions, "session")
+    ));
+    if !mend.is_empty() {
+        ui.line(format_args!("        then it {}", excerpt(mend, 160)));
+    }
 }

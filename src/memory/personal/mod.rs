@@ -17,7 +17,7 @@ pub fn has_personal_notes(project: &Git) -> bool {
 impl Memory {
     /// The same caller's personal store, if there is one and this is the project's memory.
     pub fn personal(&self) -> Result<Option<Self>> {
-        // What a job's model answers becomes the team's notes.
+        // A job's model sees only what its prompt holds, since some answers go to the team.
         if self.store != Store::Project || job::is_inside() {
             return Ok(None);
         }

@@ -74,17 +74,25 @@ impl<'a> CodeHistory<'a> {
 
     pub fn lost_path(&self, document: &str, name: &str) -> Option<LastSeen<'_>> {
         let named = NamedPath::new(document, name);
-        let last_seen =
-            self.replaced.iter().find_map(|old| Some((named.part_of(&old.path)?, old.commit)))?;
+        let last_seen_by = |part: for<'p> fn(&NamedPath<'_>, &'p str) -> Option<&'p str>| {
+            self.replaced.iter().find_map(|old| Some((part(&named, &old.path)?, old.commit)))
+        };
+        let last_seen = last_seen_by(|named, file| named.part_of(file))
+            .or_else(|| last_seen_by(|named, file| named.end_of(file)))?;
+        if self.has_path(document, name) { None } else { Some(last_seen) }
+    }
+
+    pub fn has_path(&self, document: &str, name: &str) -> bool {
+        let named = NamedPath::new(document, name);
         // The document may mean a folder that it has named before, such as one package of several.
-        let inner = format!("/{}/", name.trim_start_matches("../"));
+        let inner = format!(
+            "/{}/",
+            name.trim_start_matches("../").trim_start_matches("./").trim_end_matches('/')
+        );
         let is_listed = self.files.iter().any(|file| {
             named.part_of(&file.path).is_some() || format!("/{}/", file.path).contains(&inner)
         });
-        if is_listed || named.places.iter().any(|place| self.is_untracked(place)) {
-            return None;
-        }
-        Some(last_seen)
+        is_listed || named.places.iter().any(|place| self.is_untracked(place))
     }
 
     /// What a build makes, such as `dist/`, may have been tracked once and be ignored now.
@@ -225,6 +233,18 @@ impl<'a> NamedPath<'a> {
         } else {
             None
         }
+    }
+
+    /// The same, for a name that leaves out the start of its path. A bare name of a file could be anything.
+    fn end_of<'p>(&self, file: &'p str) -> Option<&'p str> {
+        let name = self.name.trim_end_matches('/');
+        let is_whole = |(start, _): &(usize, &str)| {
+            let rest = &file[start + name.len()..];
+            file[..*start].ends_with('/')
+                && (rest.starts_with('/') || rest.is_empty() && name.contains('/'))
+        };
+        let (start, _) = file.match_indices(name).find(is_whole)?;
+        if is_sample(&file[..start]) { None } else { Some(&file[..start + name.len()]) }
     }
 }
 

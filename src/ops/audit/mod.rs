@@ -1,8 +1,9 @@
-//! Finding what instruction files name that the repository once had and has no longer.
+//! Finding what instruction files name that the repository has lost, or has under another name.
 
 mod declarations;
 mod history;
 mod mentions;
+mod near;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -36,6 +37,9 @@ pub struct Finding {
     pub was_in: String,
     /// `None` if the removal is not committed.
     pub removed_by: Option<String>,
+    /// The file that is one small step from a name that no file ever had. `was_in` is then the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nearest: Option<String>,
 }
 
 /// Audits the given files, or else every tracked rules file, skill and README. `progress` is told
@@ -57,8 +61,8 @@ pub fn audit(memory: &Memory, given: &[String], progress: &dyn Fn(usize, usize))
     }
 
     let lost = history.lost_declarations(mentions.iter().map(|mention| &mention.name), progress)?;
-    let mut findings =
-        mentions.iter().filter_map(|mention| finding(mention, &history, &lost)).collect();
+    let find = |mention| finding(mention, &history, &lost).or_else(|| near_miss(mention, &history));
+    let mut findings = mentions.iter().filter_map(find).collect();
     drop_paths_in_code(&mut findings, &history);
     Ok(Audit {
         findings,
@@ -94,6 +98,23 @@ fn finding(mention: &Mention, history: &CodeHistory, lost: &LostDeclarations) ->
         name: name.text.clone(),
         was_in: was_in.to_owned(),
         removed_by: commit.map(|commit| commit.to_string()),
+        nearest: None,
+    })
+}
+
+fn near_miss(Mention { file, name, .. }: &Mention, history: &CodeHistory) -> Option<Finding> {
+    if name.kind != NameKind::Path || history.has_path(file, &name.text) {
+        return None;
+    }
+    let nearest = near::only_file_like(&name.text, &history.files)?;
+    Some(Finding {
+        file: file.to_string(),
+        line: name.line,
+        kind: name.kind,
+        name: name.text.clone(),
+        was_in: nearest.to_owned(),
+        removed_by: None,
+        nearest: Some(nearest.to_owned()),
     })
 }
 

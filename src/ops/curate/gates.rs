@@ -3,24 +3,25 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::conversation::Conversation;
+use super::queue::{is_due, record_of};
 use crate::error::{Error, Result};
 use crate::memory::{Change, Memory, Scope};
-use crate::model::{Cardinality, Claim, ClaimId, KeyId, State, authority, ontology, policy};
-use crate::ops::jobs::ledger::{self, Curated, Ledger, NOTES_PER_SESSION};
+use crate::model::{Cardinality, Claim, ClaimId, KeyId, State, authority};
+use crate::ops::jobs::ledger::Ledger;
 use crate::ops::jobs::{Outcome, answer};
 use crate::ops::notes;
 use crate::ops::notes::advice::near_duplicates;
 use crate::ops::notes::support::Support;
 use crate::ops::notes::text::new_claim;
 use crate::ops::notes::write::Request;
+use crate::ops::usage::recurring::{Cluster, Kind, Sign};
 use crate::search::fulltext::Analyzer;
 use crate::search::index::{Catalog, Tag, overlap, terms_of};
-use crate::sessions::{Role, Store};
 use crate::support::text::excerpt;
 
 /// In characters. A note must be shorter.
 const NOTE_LIMIT: usize = 1200;
+const NOTES_PER_CLUSTER: usize = 3;
 /// The share of terms in common. Lower than for twins: a person has already said no once.
 const LIKE_REJECTED: f64 = 0.5;
 
@@ -32,75 +33,123 @@ struct Note {
     when: Option<String>,
     #[serde(default)]
     files: Vec<String>,
+    #[serde(default)]
+    on: Vec<String>,
     quote: String,
+    /// Counted from 1.
+    #[serde(default)]
+    clusters: Vec<usize>,
     replaces: Option<String>,
 }
 
-pub fn apply(curator: &Memory, session: &str, answer: &str, outcome: &mut Outcome) -> Result<()> {
-    let conversation = Conversation::named(curator, &Store::open_or_empty()?, session)?;
+/// Where a note's quote stands.
+struct Source<'a> {
+    cluster: &'a Cluster,
+    sign: &'a Sign,
+    is_told: bool,
+}
+
+pub fn apply(
+    curator: &Memory,
+    clusters: &[&Cluster],
+    answer: &str,
+    outcome: &mut Outcome,
+) -> Result<()> {
     let ledger = Ledger::read(curator)?;
-    let name = ledger::name_of(&conversation.report);
-    if !ledger.is_due(&conversation.report) {
-        return Err(Error::input(format!("session {name} has been curated"))
-            .with_hint("nothing is left to do"));
+    if !clusters.iter().any(|cluster| is_due(&record_of(&ledger, cluster), cluster)) {
+        return Err(Error::input("this job has been answered").with_hint("nothing is left to do"));
     }
-    let mut done = ledger.curated.get(&name).copied().unwrap_or_default();
     for entry in answer::entries(answer, "notes")? {
-        let written = if done.notes < NOTES_PER_SESSION {
-            write(curator, &conversation, &entry)
-        } else {
-            Err(Error::input(format!("a session gives at most {NOTES_PER_SESSION} notes")))
-        };
-        let turn = written.as_ref().ok().map(|(_, turn)| turn.clone());
         let title = excerpt(entry["subject"].as_str().unwrap_or("a note"), 80);
-        if outcome.take(curator, title, written.map(|(change, _)| change))? {
-            done.notes += 1;
-            // Noted at once, so that a kill cannot lead to more notes than are allowed.
-            Ledger::update(curator, |ledger| {
-                ledger.turns.extend(turn);
-                ledger.curated.insert(name.clone(), done);
-            })?;
-        }
+        outcome.take(curator, title, take_note(curator, clusters, &entry))?;
     }
-    let done = Curated { messages: conversation.report.message_count, ..done };
     Ledger::update(curator, |ledger| {
-        ledger.curated.insert(name, done);
+        for cluster in clusters {
+            let record = ledger.clusters.entry(cluster.lead().id()).or_default();
+            record.sessions = cluster.sessions();
+            record.failures = 0;
+        }
     })
 }
 
-/// Gives the change, and the claim with the message that it quotes.
-fn write(
-    curator: &Memory,
-    conversation: &Conversation,
-    entry: &Value,
-) -> Result<(Change, (ClaimId, String))> {
-    let Note { subject, predicate, object, when, files, quote, replaces } = answer::fields(entry)?;
-    require_short(&object)?;
-    let message = conversation.quoting(&quote)?;
-    let replaced = replaces.map(|id| notes::peek(curator, &id)).transpose()?;
-    let claim = match &replaced {
-        Some(old) => new_claim(&old.subject, &old.predicate, &object)?,
-        None => new_claim(&subject, &predicate, &object)?,
-    };
-    let is_setting = policy::is_setting(&claim) || ontology::described_predicate(&claim).is_some();
-    if is_setting || claim.subject.starts_with(ontology::WORK_PREFIX) {
-        return Err(Error::denied("it is a setting or a work item, and no note"));
+fn take_note(curator: &Memory, clusters: &[&Cluster], entry: &Value) -> Result<Change> {
+    let note: Note = answer::fields(entry)?;
+    require_short(&note.object)?;
+    let mut about: Vec<&Cluster> = note
+        .clusters
+        .iter()
+        .filter_map(|number| clusters.get(number.checked_sub(1)?))
+        .copied()
+        .collect();
+    // The same words may stand in several clusters, and the named ones are tried first.
+    let source = source_of(&note.quote, about.iter().chain(clusters).copied())?;
+    about.push(source.cluster);
+    if record_of(&Ledger::read(curator)?, source.cluster).notes.len() >= NOTES_PER_CLUSTER {
+        return Err(Error::input(format!("a cluster gives at most {NOTES_PER_CLUSTER} notes")));
     }
-    require_new(curator, &claim, replaced.as_ref().map(Claim::id))?;
-    // A subagent's prompt is another agent's word.
-    let told = message.role == Role::User
-        && message.thread.is_empty()
-        && conversation.report.parent.is_none();
-    let support = Support { when, files, told, ..Support::default() };
-    let turn = (claim.id(), message.id.to_string());
-    let change = match replaced {
-        Some(old) => notes::supersede(curator, &old.id().to_string(), &object, support)?,
-        None => notes::write(
-            curator,
-            vec![Request { subject, predicate, object, support, ..Request::default() }],
-        )?,
+    let (change, claim) = write(curator, note, source.is_told)?;
+    // Noted at once, so that a kill cannot lead to more notes than are allowed.
+    Ledger::update(curator, |ledger| {
+        ledger.turns.insert(claim.id(), source.sign.message.to_string());
+        for cluster in about {
+            ledger.clusters.entry(cluster.lead().id()).or_default().notes.insert(claim.key());
+        }
+    })?;
+    Ok(change)
+}
+
+/// The user's own words, if the quote stands there.
+fn source_of<'a>(quote: &str, clusters: impl Iterator<Item = &'a Cluster>) -> Result<Source<'a>> {
+    let has_quote = |text: &str| answer::is_quoted(quote, text);
+    let mut found = None;
+    for cluster in clusters {
+        for sign in &cluster.signs {
+            let setting = &sign.setting;
+            let is_said = has_quote(&sign.text) || has_quote(&setting.prompt);
+            if is_said && sign.kind != Kind::Failure {
+                return Ok(Source { cluster, sign, is_told: true });
+            }
+            if is_said || has_quote(&setting.before) || has_quote(&setting.after) {
+                found.get_or_insert(Source { cluster, sign, is_told: false });
+            }
+        }
+    }
+    found.ok_or_else(|| Error::input("its quote does not stand word for word in the evidence"))
+}
+
+/// The note is personal, also where it is to replace the team's. Sharing it is a person's choice.
+fn write(curator: &Memory, note: Note, told: bool) -> Result<(Change, Claim)> {
+    let Note { mut subject, mut predicate, object, when, files, on, replaces, .. } = note;
+    let personal = curator.personal()?;
+    let mut replaced = None;
+    let mut holder = None;
+    if let Some(id) = replaces {
+        let own = personal.as_ref().and_then(|own| Some((own, notes::peek(own, &id).ok()?)));
+        holder = own.as_ref().map(|(store, _)| *store);
+        let old = own.map_or_else(|| notes::peek(curator, &id), |(_, old)| Ok(old))?;
+        replaced = Some(old.id());
+        (subject, predicate) = (old.subject, old.predicate);
+    }
+    let claim = new_claim(&subject, &predicate, &object)?;
+    for store in std::iter::once(curator).chain(&personal) {
+        require_new(store, &claim, replaced)?;
+    }
+    let support = Support { when, files, on, told, ..Support::default() };
+    let change = match holder.zip(replaced) {
+        Some((store, old)) => notes::supersede(store, &old.to_string(), &object, support)?,
+        None => {
+            let request = Request {
+                subject,
+                predicate,
+                object,
+                support,
+                personal: true,
+                ..Request::default()
+            };
+            notes::audience::record(curator, vec![request])?
+        }
     };
-    Ok((change, turn))
+    Ok((change, claim))
 }
 
 pub fn require_short(object: &str) -> Result<()> {
@@ -145,7 +194,8 @@ fn require_new(curator: &Memory, claim: &Claim, replaced: Option<ClaimId>) -> Re
             twin.state == State::Retracted && authority::removal_by_person(&key, twin).is_some();
         let is_same_key = replaced.is_some() && twin.claim.key() == claim.key();
         let is_live = twin.state.is_live();
-        let problem = if is_live && id == claim.id() {
+        // The same text may get a better moment.
+        let problem = if is_live && id == claim.id() && replaced != Some(id) {
             "memory holds it already as"
         } else if is_live && !is_same_key {
             "it does not replace its twin,"

@@ -1,43 +1,52 @@
-//! Distilling sessions into notes, and tending the notes that there are.
+//! Turning what recurs across sessions into notes, and tending the notes that there are.
 
-mod conversation;
 mod gates;
-mod session;
+mod queue;
+mod recurring;
 pub mod shared;
 mod tend;
 
-use self::session::Choice;
+use self::queue::Queue;
 use crate::error::{Error, Result};
 use crate::memory::{Memory, Notice};
-use crate::ops::jobs::ledger::{Ledger, Queue};
+use crate::ops::jobs::ledger::{CURATOR_SESSION, Ledger};
 use crate::ops::jobs::{self, Job, Outcome, model};
 
 /// In bytes. A harness cuts a command's output at about 30,000 characters.
-pub const TURNS_BUDGET: usize = 20_000;
+pub const EVIDENCE_BUDGET: usize = 22_000;
 
 /// After so many failures in a row, the model is at fault and not the jobs.
 const MOST_FAILURES: usize = 2;
 
-/// The named session's job, or else the first that waits, or else one that was set aside.
+/// The first job that waits, or else one that was set aside. A named session has a part in it.
 pub fn next_job(memory: &Memory, named: Option<&str>, budget: usize) -> Result<Option<Job>> {
-    match waiting_job(memory, named, budget)? {
-        None if named.is_none() => session::job(memory, Choice::Next(Queue::SetAside), budget),
-        job => Ok(job),
-    }
+    job_from(memory, &Queue::read(memory, named)?, named, &[], budget)
 }
 
-fn waiting_job(memory: &Memory, named: Option<&str>, budget: usize) -> Result<Option<Job>> {
-    let choice = named.map_or(Choice::Next(Queue::Waiting), Choice::Named);
-    match session::job(memory, choice, budget)? {
-        None if named.is_none() => tend::job(&curator(memory)?),
-        job => Ok(job),
+/// `failed` has the ids of the clusters that are not to be tried again.
+fn job_from(
+    memory: &Memory,
+    queue: &Queue,
+    named: Option<&str>,
+    failed: &[String],
+    budget: usize,
+) -> Result<Option<Job>> {
+    let mut clusters = queue.waiting(memory)?;
+    if clusters.is_empty() {
+        clusters = queue.set_aside(memory, failed)?;
     }
+    if !clusters.is_empty() {
+        return recurring::job(memory, &clusters, budget).map(Some);
+    }
+    if named.is_some() { Ok(None) } else { tend::job(&curator(memory)?) }
 }
 
 pub fn answer(memory: &Memory, job: &str, answer: &str) -> Result<Outcome> {
     let _turn = jobs::take_turn(memory)?;
+    let queue = Queue::read(memory, None)?;
     let mut outcome = Outcome::default();
-    apply(&curator(memory)?, job, answer, &mut outcome)?;
+    apply(&curator(memory)?, &queue, job, answer, &mut outcome)?;
+    queue.note_waiting(memory)?;
     Ok(outcome)
 }
 
@@ -50,32 +59,32 @@ pub fn run(
 ) -> Result<Outcome> {
     let _turn = jobs::take_turn(memory)?;
     let curator = curator(memory)?;
+    let queue = Queue::read(memory, named)?;
     let mut outcome = Outcome::default();
     let mut failures: Vec<(String, Error)> = Vec::new();
+    let mut failed = Vec::new();
     let mut failures_in_a_row = 0;
-    let mut next = next_job(memory, named, TURNS_BUDGET)?;
-    while let Some(job) = next {
+    while let Some(job) = job_from(memory, &queue, named, &failed, EVIDENCE_BUDGET)? {
         progress(&job.id);
         let has_runs = model::runs_left(memory)? > 0;
         let answer = model::ask(memory, command, &job.prompt);
-        match answer.and_then(|answer| apply(&curator, &job.id, &answer, &mut outcome)) {
-            Ok(()) => failures_in_a_row = 0,
-            Err(error) => {
-                failures.push((job.id.clone(), error));
-                failures_in_a_row += 1;
-                let Some(name) = job.id.strip_prefix(session::PREFIX).filter(|_| has_runs) else {
-                    break;
-                };
-                Ledger::update(memory, |ledger| ledger.set_aside.extend([name.to_owned()]))?;
-                if named.is_some() || failures_in_a_row == MOST_FAILURES {
-                    break;
-                }
-            }
+        let applied = answer.and_then(|text| apply(&curator, &queue, &job.id, &text, &mut outcome));
+        let Err(error) = applied else {
+            failures_in_a_row = 0;
+            continue;
+        };
+        failures.push((job.id.clone(), error));
+        let Some(ids) = job.id.strip_prefix(recurring::PREFIX).filter(|_| has_runs) else { break };
+        set_aside(memory, ids)?;
+        failed.extend(ids.split(',').map(str::to_owned));
+        failures_in_a_row += 1;
+        if failures_in_a_row == MOST_FAILURES {
+            break;
         }
-        next = waiting_job(memory, named, TURNS_BUDGET)?;
     }
+    queue.note_waiting(memory)?;
     for (job, error) in failures {
-        if outcome.jobs.is_empty() && job.starts_with(session::PREFIX) {
+        if outcome.jobs.is_empty() && job.starts_with(recurring::PREFIX) {
             return Err(error);
         }
         outcome.change.notices.push(Notice::Skipped(format!("left {job} undone"), error));
@@ -83,16 +92,36 @@ pub fn run(
     Ok(outcome)
 }
 
-pub fn is_job(id: &str) -> bool {
-    [session::PREFIX, tend::CUES, tend::MERGE].iter().any(|prefix| id.starts_with(prefix))
+fn set_aside(memory: &Memory, ids: &str) -> Result<()> {
+    Ledger::update(memory, |ledger| {
+        for id in ids.split(',') {
+            ledger.clusters.entry(id.to_owned()).or_default().failures += 1;
+        }
+    })
 }
 
-fn apply(curator: &Memory, job: &str, answer: &str, outcome: &mut Outcome) -> Result<()> {
-    if let Some(name) = job.strip_prefix(session::PREFIX) {
-        gates::apply(curator, name, answer, outcome)?;
-        Ledger::update(curator, |ledger| ledger.set_aside.retain(|failed| failed != name))?;
-    } else {
-        tend::apply(curator, job, answer, outcome)?;
+/// After new sessions were stored, tells the next briefing whether a job waits.
+pub fn look_for_jobs(memory: &Memory) -> Result<()> {
+    Queue::read(memory, None)?.note_waiting(memory)
+}
+
+pub fn is_job(id: &str) -> bool {
+    [recurring::PREFIX, tend::CUES, tend::MERGE].iter().any(|prefix| id.starts_with(prefix))
+}
+
+fn apply(
+    curator: &Memory,
+    queue: &Queue,
+    job: &str,
+    answer: &str,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    match job.strip_prefix(recurring::PREFIX) {
+        Some(ids) => {
+            let clusters: Option<Vec<_>> = ids.split(',').map(|id| queue.find(id)).collect();
+            gates::apply(curator, &clusters.ok_or_else(|| jobs::unknown(job))?, answer, outcome)?;
+        }
+        None => tend::apply(curator, job, answer, outcome)?,
     }
     outcome.jobs.push(job.to_owned());
     Ok(())
@@ -101,5 +130,5 @@ fn apply(curator: &Memory, job: &str, answer: &str, outcome: &mut Outcome) -> Re
 /// An agent keeps its ref, so that it is served what it has curated. Each run is a session.
 fn curator(memory: &Memory) -> Result<Memory> {
     let name = memory.caller.agent().map_or("curator", |agent| &agent.name);
-    jobs::as_agent(memory, name, &format!("curate-{:08x}", fastrand::u32(..)))
+    jobs::as_agent(memory, name, &format!("{CURATOR_SESSION}{:08x}", fastrand::u32(..)))
 }

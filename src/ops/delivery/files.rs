@@ -8,12 +8,14 @@ use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
 use super::{Call, Record};
-use crate::code::anchors::{Checker, Code, Freshness, scope};
+use crate::code::anchors::{AnchorKind, Checker, Code, Freshness, scope};
 use crate::error::Result;
 use crate::git::Oid;
+use crate::harness::instructions;
 use crate::harness::payload::{Moment, Tool};
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::{ClaimId, Key, KeyId, Standing};
+use crate::ops::recall::loaded::{self, Loaded};
 use crate::ops::recall::search::StoreReader;
 use crate::ops::review::change;
 
@@ -28,6 +30,8 @@ pub struct FileNews {
     pub path: String,
     /// Those on the lines being edited come first. The caller records the ones that it shows.
     pub unseen: Vec<ClaimReport>,
+    /// Those that only name the file, the first time that the session meets it.
+    pub naming: Vec<ClaimReport>,
     /// The claims that an edit has just made stale.
     pub broken: Vec<ClaimReport>,
     /// What has become of the lines of unseen claims that are stale.
@@ -187,21 +191,45 @@ impl Look<'_> {
                 }
             }
         }
+        self.drop_known(&mut unseen, &path);
         self.put_most_needed_first(&mut unseen, &path);
+        let mut naming = Vec::from_iter(unseen.extract_if(.., |claim| only_names(claim)));
+        naming.retain(|claim| claim.freshness != Freshness::Stale);
+        if !naming.is_empty() && !self.record.listed.insert(path.clone()) {
+            naming.clear();
+        }
+        // A note that names few other things is most about this one.
+        naming.sort_by_key(|claim| (claim.churned, claim.evidence.len()));
         let code = self.code();
         let stale = unseen.iter().filter(|claim| claim.freshness == Freshness::Stale);
         let changes = stale
             .take(MOST_CHANGES)
             .map(|claim| (claim.id, change::in_brief(claim, code)))
             .collect();
-        Ok(FileNews { path, unseen, broken, changes })
+        Ok(FileNews { path, unseen, naming, broken, changes })
+    }
+
+    /// Leaves out the rules that the harness has loaded, and those that the agent has just read.
+    fn drop_known(&mut self, claims: &mut Vec<ClaimReport>, path: &str) {
+        let loaded = match self.call.payload.tool() {
+            Tool::Read => Loaded::after_reading(self.memory, path),
+            _ => Loaded::at_start(self.memory),
+        };
+        let is_prose = instructions::is_rules(path) || path.ends_with(".md");
+        let text = if is_prose && !claims.is_empty() { self.code().read(path) } else { None };
+        let is_known = |claim: &mut ClaimReport| {
+            loaded.has(claim) || text.as_ref().is_some_and(|text| loaded::stands_in(text, claim))
+        };
+        for claim in claims.extract_if(.., is_known) {
+            self.record.note(claim.id, claim.freshness == Freshness::Stale);
+        }
     }
 
     fn code(&self) -> &Code<'_> {
         self.readers[0].checker.code()
     }
 
-    /// Unreviewed drafts go last, and the claims on the lines being edited first.
+    /// Unreviewed drafts and churned claims go last, and the claims on the lines being edited first.
     fn put_most_needed_first(&self, claims: &mut [ClaimReport], path: &str) {
         let edited = match self.code().read(path) {
             Some(text) if claims.len() > 1 => self.call.payload.edited_lines(&text),
@@ -214,6 +242,7 @@ impl Look<'_> {
             let line = here.filter_map(|cited| cited.start).min();
             (
                 is_unreviewed_draft,
+                claim.churned,
                 span_edited(claim, path, &edited),
                 breadth,
                 claim.tier,
@@ -239,6 +268,13 @@ impl Look<'_> {
         };
         self.at_start.get_or_init(checker).is_stale(key, standing)
     }
+}
+
+/// Most such notes describe the code, which the agent has before it.
+fn only_names(claim: &ClaimReport) -> bool {
+    !claim.personal
+        && !claim.pinned
+        && claim.evidence.iter().all(|place| place.kind == AnchorKind::Name)
 }
 
 /// Whether somebody cited the file for the claim, or its scope covers the file.

@@ -1,5 +1,6 @@
 //! Bringing memory to an agent at the moments that its harness announces.
 
+mod corrections;
 mod files;
 pub mod identity;
 mod project;
@@ -11,9 +12,10 @@ mod triggers;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use self::corrections::{Correction, correction_to_save};
 pub use self::files::{FileNews, file_news};
 pub use self::record::{Record, Reminder};
-pub use self::relevant::relevant_to;
+pub use self::relevant::{Relevant, for_error, for_prompt};
 pub use self::triggers::set_off;
 use crate::error::{IoContext, Result};
 use crate::git::{checkout_of, project_of};
@@ -178,6 +180,16 @@ impl Call {
     pub fn agent(&self) -> Agent {
         let name = self.agent_name.as_deref().unwrap_or(self.harness.name);
         Agent::new(name, self.payload.session(), Some(self.harness.name))
+    }
+
+    /// What a person typed of the prompt. `None` if that is nothing.
+    pub fn typed_prompt(&self) -> Option<String> {
+        let prompt = self.payload.prompt()?.trim();
+        let split = self.harness.transcripts.and_then(|source| source.injected.split(prompt));
+        let typed = split.map_or_else(|| prompt.to_owned(), |split| split.typed);
+        let is_typed =
+            !typed.is_empty() && !harness::is_relayed(&typed) && !self.payload.follows_hold();
+        if is_typed { Some(typed) } else { None }
     }
 
     /// Where the project's memory is to be opened.

@@ -51,6 +51,9 @@ pub struct Record {
     held: BTreeSet<ClaimId>,
     explained: BTreeSet<ClaimId>,
     pub(super) turn: Option<Turn>,
+    /// How much of the transcript has been searched for a refusal.
+    pub(super) heard: u64,
+    pub(super) prompts_until_ask: usize,
     is_owed_briefing: bool,
     /// The lines that go with a first briefing that is yet to come.
     first_briefing: Option<Vec<String>>,
@@ -69,6 +72,8 @@ pub struct Record {
     pub(super) gone: BTreeSet<String>,
     /// The files that had more claims than fitted before the edit that is now under way.
     pub crowded: BTreeSet<String>,
+    /// The files for which the notes that name them have been listed.
+    pub(super) listed: BTreeSet<String>,
     /// The size of the transcript at the last reminder to save.
     reminded_at: u64,
     /// Where the server was last told that the agent is.
@@ -191,9 +196,11 @@ impl Record {
         let now = memory.now.as_second();
         if call.payload.follows_compaction() || call.payload.follows_clear() {
             self.claims.clear();
+            self.listed.clear();
         }
         self.start = Some((now, memory.git.head().map(|head| head.to_string())));
         self.looked_at = Some(now);
+        self.heard = call.payload.transcript_size();
         if self.turn.is_none() {
             self.note_turn(memory);
         }
@@ -225,6 +232,7 @@ impl Record {
 
     pub fn note_compaction(&mut self, call: &Call) {
         self.claims.clear();
+        self.listed.clear();
         self.explained.clear();
         self.reminded_at = call.payload.transcript_size();
         // A briefing that is traced may be among what the compaction keeps.

@@ -3,9 +3,12 @@
 use super::Record;
 use crate::code::anchors::{Code, Freshness};
 use crate::error::Result;
+use crate::harness::reports;
 use crate::memory::{ClaimReport, Memory, Scope};
+use crate::ops::recall::loaded::Loaded;
 use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Request, search_quietly};
 use crate::ops::review::change;
+use crate::search::fulltext::errors::Distinctive;
 use crate::search::index::Query;
 
 const MOST_NOTES: usize = 3;
@@ -16,30 +19,51 @@ const SHARE_OF_BEST: f32 = 0.7;
 /// Of a pasted log or file, the words around it say what is wanted.
 const BYTES_AT_EACH_END: usize = 700;
 
-/// Each comes after what has become of its lines, if it is stale.
-pub fn relevant_to(
-    memory: &Memory,
-    text: &str,
-    record: &mut Record,
-) -> Result<Vec<(Vec<String>, ClaimReport)>> {
-    let text = ends_of(text);
+/// A note, after what has become of its lines if it is stale.
+pub type Relevant = (Vec<String>, ClaimReport);
+
+pub fn for_prompt(memory: &Memory, prompt: &str, record: &mut Record) -> Result<Vec<Relevant>> {
+    let text = ends_of(prompt);
     let query = Query::of_words(&text).meaning(&text);
+    let mut hits = candidates(memory, &query)?;
+    let best = hits.iter().map(|hit| hit.score_parts.fit()).fold(0.0, f32::max);
+    hits.retain(|hit| hit.score_parts.fit() >= LEAST_FIT.max(SHARE_OF_BEST * best));
+    Ok(news_among(memory, hits, record))
+}
+
+/// The notes that quote the error. One that is only about the same things would be noise.
+pub fn for_error(memory: &Memory, lines: &[String], record: &mut Record) -> Result<Vec<Relevant>> {
+    let error = Distinctive::of(lines, lines.iter().filter_map(|line| reports::rule_in(line)));
+    if error.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut hits = candidates(memory, &Query::of_words(&ends_of(&lines.join("\n"))))?;
+    hits.retain(|hit| {
+        [&hit.claim.subject, &hit.claim.object, &hit.cue].iter().any(|text| error.is_in(text))
+    });
+    Ok(news_among(memory, hits, record))
+}
+
+fn candidates(memory: &Memory, query: &Query) -> Result<Vec<Hit>> {
     let request = Request { limit: DEFAULT_LIMIT, stale: true, ..Request::default() };
-    let mut hits = search_quietly(memory, &Scope::default(), &request, &query)?.claims;
+    let mut hits = search_quietly(memory, &Scope::default(), &request, query)?.claims;
     // An agent can do nothing about a date that has passed, or about another branch's code.
     hits.retain(|Hit { score_parts, claim, .. }| {
         score_parts.derived.is_none() && claim.freshness != Freshness::Elsewhere && !claim.expired
     });
-    let best = hits.iter().map(|hit| hit.score_parts.fit()).fold(0.0, f32::max);
-    hits.retain(|hit| hit.score_parts.fit() >= LEAST_FIT.max(SHARE_OF_BEST * best));
+    Ok(hits)
+}
+
+fn news_among(memory: &Memory, mut hits: Vec<Hit>, record: &mut Record) -> Vec<Relevant> {
     // Notes that the session has had still count, or each repetition would bring worse ones.
     hits.truncate(MOST_NOTES);
-    hits.retain(|hit| record.was_stale(hit.claim.id).is_none());
+    let loaded = Loaded::at_start(memory);
+    hits.retain(|hit| record.was_stale(hit.claim.id).is_none() && !loaded.has(&hit.claim));
     for hit in &hits {
         record.note(hit.claim.id, hit.claim.freshness == Freshness::Stale);
     }
     let code = Code::current(&memory.git);
-    Ok(hits.into_iter().map(|hit| (change::in_brief(&hit.claim, &code), hit.claim)).collect())
+    hits.into_iter().map(|hit| (change::in_brief(&hit.claim, &code), hit.claim)).collect()
 }
 
 /// All of a short text, and a long one without its middle.

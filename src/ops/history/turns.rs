@@ -6,7 +6,7 @@ use super::event::EventReport;
 use crate::error::Result;
 use crate::memory::Memory;
 use crate::model::{Actor, ClaimId, Kind};
-use crate::ops::jobs::ledger::Ledger;
+use crate::ops::jobs::ledger::{CURATOR_SESSION, Ledger};
 use crate::ops::usage::{self, calls};
 use crate::sessions::{MessageId, SessionRow, Store, Stored};
 use crate::support::dates;
@@ -56,7 +56,7 @@ impl<'a> Turns<'a> {
         let Some(store) = self.store.get_or_insert_with(|| Store::open().ok().flatten()) else {
             return Ok(None);
         };
-        if label.starts_with("curate-") {
+        if label.starts_with(CURATOR_SESSION) {
             let quoted = Ledger::read(self.memory)?.turns.remove(&claim);
             return match quoted {
                 Some(id) if event.kind == Kind::Observed => Ok(Some(store.find_message(&id)?.id)),

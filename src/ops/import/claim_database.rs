@@ -40,7 +40,7 @@ pub fn read(path: &Path) -> Result<Reading> {
     if retracted > 0 {
         notices.push(format!("passed over {}", count(retracted, "retracted claim")));
     }
-    Ok(Reading { notes: rows.into_iter().flatten().collect(), notices })
+    Ok(Reading { notes: rows.into_iter().flatten().collect(), notices, ..Reading::default() })
 }
 
 /// `None` for a retracted claim.

@@ -7,9 +7,9 @@ use super::disk::{
     PROSE_SIZE_LIMIT, commits, existing, read_below, read_files, read_text, relative, top,
 };
 use super::formats::{Credit, Files, Note, Reading, auto_memory, instructions};
-use crate::code::anchors::paths;
+use crate::code::anchors::{Citation, Code, paths};
 use crate::error::{Error, Result};
-use crate::harness::instructions::{is_personal, is_rules, is_skill};
+use crate::harness::instructions::{is_personal, is_rules, is_skill, mentioned_files};
 use crate::memory::Memory;
 use crate::step::Step;
 use crate::support::dates;
@@ -53,11 +53,14 @@ pub fn read(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
     // Of twins, the first is kept, and that should be the file that all harnesses share.
     let mut files = Vec::from_iter(files);
     files.sort_by_key(|(name, _)| name.starts_with('.'));
+    let code = Code::current(memory.project_git());
     for (name, text) in &files {
         let first = reading.notes.len();
         instructions::read(name, text, &mut reading);
         if is_in_project {
             credit_last_writers(memory, name, &mut reading.notes[first..]);
+            cite_own_lines(memory, &code, &mut reading.notes[first..]);
+            reading.whole_files.push(name.clone());
         }
     }
     drop_twins(&mut reading);
@@ -117,6 +120,17 @@ fn is_index(name: &str, text: &str) -> bool {
     INDEX_NAMES.iter().any(|index| stem.eq_ignore_ascii_case(index)) || lines.all(is_link)
 }
 
+/// So that a rule is stale once its file says something else. One that cannot be cited, as in a
+/// file that git ignores, is still worth having.
+fn cite_own_lines(memory: &Memory, code: &Code<'_>, notes: &mut [Note]) {
+    for note in notes {
+        let Some((first, last)) = note.lines else { continue };
+        let place = format!("{}:{first}-{last}", note.file);
+        let cited = Citation::parse(memory.project_git(), code, top(memory), &place);
+        note.evidence.extend(cited.map(|citation| citation.anchor));
+    }
+}
+
 /// Credits each note to the latest commit of its lines, if all of them are committed.
 fn credit_last_writers(memory: &Memory, file: &str, notes: &mut [Note]) {
     let origins = memory.project_git().line_origins(file);
@@ -153,7 +167,7 @@ fn follow_imports(memory: &Memory, files: &mut Files, notices: &mut Vec<String>)
     let mut pending: Vec<String> = files.keys().cloned().collect();
     while let Some(file) = pending.pop() {
         let folder = top.join(&file).parent().map_or(top.to_owned(), Path::to_owned);
-        for given in instructions::mentioned_files(&files[&file]) {
+        for given in mentioned_files(&files[&file]) {
             let is_prose = PROSE_ENDINGS.iter().any(|ending| given.ends_with(ending));
             match paths::to_stored(top, &folder, &given).ok().filter(|path| known.contains(path)) {
                 Some(path) if files.contains_key(&path) => {}

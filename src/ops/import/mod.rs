@@ -8,8 +8,9 @@ mod instruction_files;
 mod notes;
 mod pages;
 mod rebuild;
+mod rules;
 mod sources;
 
 pub use archive::{archived_tips, export_archive, import_archive, write_archive};
 pub use pages::export_pages;
-pub use sources::{ForeignStore, import_from};
+pub use sources::{ForeignStore, follow_rules, import_from};

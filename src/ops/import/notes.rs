@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::disk::top;
 use super::formats::{Credit, Note, Reading, Remark, Status};
+use super::rules;
 use crate::code::anchors::{Checker, Code, paths, scope};
 use crate::error::{Error, Result};
 use crate::memory::purge;
@@ -39,7 +40,7 @@ struct Checked<'a> {
 pub fn import_notes(
     memory: &Memory,
     source: &str,
-    Reading { notes, notices }: Reading,
+    Reading { notes, notices, whole_files }: Reading,
 ) -> Result<Change> {
     let mut notices: Vec<Notice> = notices.into_iter().map(Notice::Remark).collect();
     let stamp = memory.stamp()?;
@@ -65,8 +66,11 @@ pub fn import_notes(
         None
     };
     let memory = personal.as_ref().unwrap_or(memory);
+    let mut drifted = rules::drifted(memory, &checker)?;
+    drifted.retain(|rule| whole_files.contains(&rule.file));
     let (committed, outcome) = memory.transact(&memory.own_ref(), &[], |transaction| {
         let outcome = store(transaction, &checked, &checker)?;
+        rules::end_those_gone(transaction, &drifted, stamp, &checker)?;
         Ok((Message::new(format!("Import from {source}")), outcome))
     })?;
     Ok(Change::new(committed, &checker).with_notices(notices).with_notices(outcome))
@@ -92,9 +96,9 @@ fn check_note<'a>(
         }
     }
     let scope = scope_of(note, code, top(memory));
-    if !scope.is_empty() {
+    if !scope.is_empty() && evidence.is_empty() {
         evidence.extend(checker.prose_anchors(&claim));
-    } else if !note.scope.is_empty() {
+    } else if scope.is_empty() && !note.scope.is_empty() {
         let text = format!("{}: its globs match no file, so its notes have no scope", note.file);
         remark_once(notices, text);
     }
@@ -248,12 +252,17 @@ fn store(
         let claim = match held {
             Some(claim) if transaction.key(claim.key())?.is_live(claim.id()) => {
                 known += 1;
-                note.add_missing_scope(transaction, &claim)?;
+                note.add_what_is_missing(transaction, &claim, checker)?;
                 claim
             }
             Some(_) if note.ending.is_some() => {
                 known += 1;
                 continue;
+            }
+            Some(claim) if rules::may_return(&*transaction.key(claim.key())?, &claim, checker) => {
+                let event = note.observed.clone();
+                place(transaction, &Observation { claim: claim.clone().into(), event }, checker)?;
+                claim
             }
             Some(_) => {
                 notices.push(Notice::StaysRemoved(note.note.place()));
@@ -348,13 +357,27 @@ impl Checked<'_> {
         Ok(claim)
     }
 
-    /// A rule may be stored without the scope that its file gives it, or with a part of it.
-    fn add_missing_scope(&self, transaction: &mut Transaction<'_>, claim: &Claim) -> Result<()> {
+    /// A rule may be stored without its lines in its file, or without all of its scope.
+    fn add_what_is_missing(
+        &self,
+        transaction: &mut Transaction<'_>,
+        claim: &Claim,
+        checker: &Checker<'_>,
+    ) -> Result<()> {
         let key = transaction.key(claim.key())?;
         let stored = key.standing(claim.id()).and_then(|own| key.scope(own)).unwrap_or_default();
         let given = &self.observed.body.scope;
         let is_given = |area: &Area| given.iter().any(|other| other.pattern == area.pattern);
-        if stored.len() < given.len() && stored.iter().all(is_given) {
+        let is_own_file = |path: &String| *path == self.note.file;
+        let lacks_lines = |own: &Standing| {
+            let cited = checker.judge(&key, own).evidence;
+            self.is_source_of(&key, own)
+                && !cited.iter().any(|place| place.holds && is_own_file(&place.path))
+        };
+        let has_lines = self.observed.body.evidence.iter().any(|anchor| is_own_file(&anchor.path));
+        if stored.len() < given.len() && stored.iter().all(is_given)
+            || has_lines && key.standing(claim.id()).is_some_and(lacks_lines)
+        {
             transaction.record(claim, self.observed.clone())?;
         }
         Ok(())

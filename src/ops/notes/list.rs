@@ -93,7 +93,7 @@ pub fn peek(memory: &Memory, id: &str) -> Result<Claim> {
 pub fn show(memory: &Memory, scope: &Scope, id: &str) -> Result<Claims> {
     let address = memory.find_claim(scope, id)?;
     let key = memory.view(scope)?.key(address.key)?;
-    let claim = ClaimReport::new(&key, address.standing(&key)?, &memory.checker_for(scope)?);
+    let claim = ClaimReport::to_serve(&key, address.standing(&key)?, &memory.checker_for(scope)?);
     memory.log_read("show", None, &[Delivered::in_full(&claim)], "");
     Ok(Claims { claims: vec![claim] })
 }

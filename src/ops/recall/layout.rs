@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::code::anchors::Located;
-use crate::memory::ClaimReport;
 use crate::memory::read_log::Delivered;
+use crate::memory::{ClaimReport, Notice};
 use crate::model::{ClaimId, State};
 use crate::step::{Step, Wording};
 use crate::support::lookalike;
@@ -56,6 +56,7 @@ pub struct Entry {
     snippet: String,
     title: String,
     form: Form,
+    is_churned: bool,
 }
 
 impl Entry {
@@ -86,7 +87,15 @@ impl Entry {
             excerpt(&claim.object, SNIPPET_LENGTH),
             falsifier(SNIPPET_LENGTH)
         );
-        Self { part, id: claim.id, full, snippet, title, form: Form::Full }
+        Self {
+            part,
+            id: claim.id,
+            full,
+            snippet,
+            title,
+            form: Form::Full,
+            is_churned: claim.churned,
+        }
     }
 
     /// However short, a warning says what is wrong.
@@ -110,6 +119,7 @@ impl Entry {
             snippet: warning.clone(),
             title: warning,
             form: Form::Full,
+            is_churned: false,
         }
     }
 
@@ -236,6 +246,9 @@ impl Frame {
         let mut blocks = vec![head.join("\n")];
         for of_one_part in entries.chunk_by(|one, next| one.part == next.part) {
             blocks.push(self.render_part(of_one_part[0].part, of_one_part));
+        }
+        if entries.iter().any(|entry| entry.is_churned) {
+            blocks.push(format!("Note: {}.", Notice::Churned.worded(*say)));
         }
         let shortened = entries.iter().filter(|entry| entry.form != Form::Full).count();
         if shortened + dropped > 0 {

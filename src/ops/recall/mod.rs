@@ -5,6 +5,7 @@ pub mod briefing;
 pub mod browsing;
 pub mod embeddings;
 pub mod layout;
+pub mod loaded;
 mod proposals;
 pub mod search;
 pub mod status;

@@ -5,7 +5,9 @@ use crate::code::anchors::Checker;
 use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, ClaimReport, Departure, Memory, Notice, Scope};
+use crate::model::ontology::PREFERENCE;
 use crate::model::{Actor, Byline, Key, Standing, Superseded, authority};
+use crate::ops::jobs::ledger::CURATOR_SESSION;
 use crate::ops::notes::cue::{self, CueChange};
 use crate::ops::notes::place::{Observation, place};
 use crate::ops::notes::retract::{self, retract};
@@ -22,7 +24,7 @@ pub fn offers(personal: &Memory) -> Result<Vec<Question>> {
     let mut offers = Vec::new();
     for key in personal.view(&Scope::default())?.scan()? {
         let key = key?;
-        for note in key.live().filter(|note| !key.is_persons(note)) {
+        for note in key.live().filter(|note| !key.is_persons(note) && suits_team(&key, note)) {
             let teams = main.key(note.claim.key())?;
             if teams.standing(note.id).is_none_or(|known| !known.state.is_accepted()) {
                 offers.push(offer(&key, note, &teams, &checker));
@@ -31,6 +33,12 @@ pub fn offers(personal: &Memory) -> Result<Vec<Question>> {
     }
     offers.sort_by(|one, other| one.claim().order().cmp(&other.claim().order()));
     Ok(offers)
+}
+
+/// The curator files as a preference what is only this person's way of working.
+fn suits_team(key: &Key, note: &Standing) -> bool {
+    let mut sessions = key.basis(note).filter_map(|event| event.writer.session.as_deref());
+    note.claim.predicate != PREFERENCE || !sessions.any(|name| name.starts_with(CURATOR_SESSION))
 }
 
 fn offer(key: &Key, note: &Standing, teams: &Key, checker: &Checker<'_>) -> Question {

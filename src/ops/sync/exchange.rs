@@ -13,6 +13,7 @@ use crate::memory::purge::scrub;
 use crate::memory::troubles::TroubleKind;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::model::caller::ref_segment;
+use crate::ops::import;
 use crate::store::refs::{self, MemoryRef};
 
 /// Each round of a race has a winner, so this is about the number of clones that may push at once.
@@ -46,7 +47,13 @@ pub fn remote_label(memory: &Memory, remote: Option<&str>) -> Result<String> {
 
 /// Syncs with the named remote, or else with the memory remote.
 pub fn sync(memory: &Memory, remote: Option<&str>, request: &Request) -> Result<Sync> {
-    let mut sync = sync_with(memory, &Remote::choose(&memory.git, remote)?, request)?;
+    let remote = Remote::choose(&memory.git, remote)?;
+    let followed = match import::follow_rules(memory) {
+        Ok(change) => change.notices,
+        Err(error) => vec![Notice::Skipped("left the imported rules as they were".into(), error)],
+    };
+    let mut sync = sync_with(memory, &remote, request)?;
+    sync.merge.change.notices.extend(followed);
     if request.trigger == Trigger::Command && request.direction != Direction::Pull {
         let carried: Vec<String> = request.agents.iter().map(|name| ref_segment(name)).collect();
         sync.merge.change.notices.extend(unpromoted::left_behind(memory, &carried));

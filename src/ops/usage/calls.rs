@@ -35,6 +35,36 @@ fn field<'a>(call: &'a Stored, name: &str) -> Option<&'a str> {
     call.text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
 }
 
+/// The command line of a call of a shell, which may run over several lines.
+pub fn shell_command(call: &Stored) -> Option<String> {
+    if let Some(command) = call.text.lines().flat_map(commands_in_script).next() {
+        return Some(command);
+    }
+    let is_start = |line: &&str| line.starts_with("command: ") || line.starts_with("cmd: ");
+    let mut lines = call.text.lines().skip_while(|line| !is_start(line));
+    let (_, first) = lines.next()?.split_once(": ")?;
+    let rest = lines.take_while(|line| !starts_field(line));
+    let command = Vec::from_iter(std::iter::once(first).chain(rest)).join("\n");
+    if is_edit(call) { None } else { Some(command) }
+}
+
+fn starts_field(line: &str) -> bool {
+    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+    line.split_once(": ").is_some_and(|(name, _)| is_name(name))
+}
+
+/// What an edit takes out of its file, and what it puts in.
+pub fn old_and_new(edit: &Stored) -> (String, String) {
+    let starts = ["\nnew_string: ", "\nnewString: ", "\nnew_str: ", "\ncontent: "];
+    if let Some((old, new)) = starts.iter().find_map(|start| edit.text.split_once(start)) {
+        return (old.to_owned(), new.to_owned());
+    }
+    let marked = |mark: char| {
+        Vec::from_iter(edit.text.lines().filter_map(|line| line.strip_prefix(mark))).join("\n")
+    };
+    (marked('-'), marked('+'))
+}
+
 /// The words of each simple command in the text. Good enough for commands as agents write them.
 fn commands(text: &str) -> Vec<Vec<String>> {
     let mut commands = Vec::new();
@@ -136,7 +166,8 @@ pub fn is_edit(call: &Stored) -> bool {
 }
 
 pub fn paths_named(call: &Stored) -> Vec<String> {
-    PATH_FIELDS.iter().filter_map(|name| field(call, name)).map(str::to_owned).collect()
+    let fields = PATH_FIELDS.iter().chain(&["*** Update File", "*** Add File"]);
+    fields.filter_map(|name| field(call, name)).map(str::to_owned).collect()
 }
 
 /// The paths that the call reads, as it spells them.

@@ -5,6 +5,7 @@ pub mod digest;
 pub mod feedback;
 pub mod holdout;
 pub mod misses;
+pub mod recurring;
 pub mod stats;
 pub mod uptake;
 pub mod wanted;

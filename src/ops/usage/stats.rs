@@ -6,9 +6,12 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use super::feedback::{self, Feedback};
+use super::recurring;
+use super::recurring::lessons::{Lessons, Recurrence};
 use crate::error::Result;
 use crate::memory::{Memory, Scope};
 use crate::model::{Cardinality, ClaimId};
+use crate::sessions::Store;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Stats {
@@ -29,6 +32,9 @@ pub struct Stats {
     /// What became of the claims in indexed sessions. An agent is not told.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sessions: Option<Feedback>,
+    /// Whether each lesson has recurred since it was written. Nor is an agent told this.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lessons: Vec<Recurrence>,
 }
 
 #[derive(Debug, Serialize)]
@@ -45,6 +51,7 @@ pub fn stats(memory: &Memory, scope: &Scope, limit: usize) -> Result<Stats> {
     let mut stats = Stats {
         logging: memory.logs_reads(),
         sessions: feedback::feedback(memory, limit)?,
+        lessons: recurrences(memory)?,
         ..Stats::default()
     };
     let mut served: HashMap<ClaimId, usize> = HashMap::new();
@@ -95,4 +102,13 @@ pub fn stats(memory: &Memory, scope: &Scope, limit: usize) -> Result<Stats> {
     stats.most_read.truncate(limit);
     stats.never_read.truncate(limit);
     Ok(stats)
+}
+
+fn recurrences(memory: &Memory) -> Result<Vec<Recurrence>> {
+    if memory.caller.agent().is_some() || memory.is_global() {
+        return Ok(Vec::new());
+    }
+    let Some(store) = Store::open()? else { return Ok(Vec::new()) };
+    let signs = recurring::signs(memory, &store)?;
+    Ok(Lessons::read(memory)?.recurrences(&signs, &recurring::clusters(&signs)))
 }

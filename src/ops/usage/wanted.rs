@@ -7,13 +7,14 @@ use serde::Serialize;
 
 use super::feedback;
 use super::misses::Miss;
+use super::recurring::{self, lessons::Lessons};
 use crate::error::Result;
-use crate::ops::recall::search::{DEFAULT_LIMIT, Request, StoreReader, has_answer};
-
-use crate::memory::{Memory, Scope, Store};
+use crate::memory::{Memory, Scope, Store, purge};
 use crate::model::ClaimId;
 use crate::ops::notes::advice::Targets;
+use crate::ops::recall::search::{DEFAULT_LIMIT, Request, StoreReader, has_answer};
 use crate::search::index::{Catalog, Query, Tag};
+use crate::sessions::{self, MessageId};
 use crate::store::View;
 
 /// Each is searched for again, so only the most frequent are.
@@ -21,13 +22,27 @@ const SEARCH_LIMIT: usize = 200;
 
 #[derive(Debug, Serialize)]
 pub struct Wanted {
-    /// The most wanted first, in both lists.
+    /// What comes back in several sessions and has no note. Each list has the most wanted first.
+    pub recurring: Vec<Recurring>,
     pub links: Vec<WantedLink>,
     pub searches: Vec<WantedSearch>,
     /// Empty searches in indexed sessions after which the agent read the code, the latest first.
     pub misses: Vec<Miss>,
     /// Whether reads are being logged.
     pub logging: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Recurring {
+    pub kind: recurring::Kind,
+    /// Its most typical sentence, or line of an error.
+    pub text: String,
+    /// What the agent did about that error.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub mend: String,
+    pub count: usize,
+    pub sessions: usize,
+    pub message_id: MessageId,
 }
 
 #[derive(Debug, Serialize)]
@@ -63,11 +78,35 @@ pub fn wanted(memory: &Memory, scope: &Scope) -> Result<Wanted> {
         }
     }
     Ok(Wanted {
+        recurring: recurring_without_note(memory)?,
         links: dangling_links(&reader.view, &reader.catalog)?,
         searches,
         misses,
         logging: memory.logs_reads(),
     })
+}
+
+fn recurring_without_note(memory: &Memory) -> Result<Vec<Recurring>> {
+    let Some(store) = sessions::Store::open()? else { return Ok(Vec::new()) };
+    let lessons = Lessons::read(memory)?;
+    let purged = purge::secrets::known(memory)?;
+    let mut found = Vec::new();
+    for cluster in recurring::clusters(&recurring::signs(memory, &store)?) {
+        if cluster.sessions() < 2 || lessons.cover(&cluster) {
+            continue;
+        }
+        let lead = cluster.lead();
+        let mend = if lead.kind == recurring::Kind::Failure { &lead.setting.after } else { "" };
+        found.push(Recurring {
+            kind: lead.kind,
+            text: purged.clear(&lead.shown()).into_owned(),
+            mend: purged.clear(mend).into_owned(),
+            count: cluster.signs.len(),
+            sessions: cluster.sessions(),
+            message_id: lead.message,
+        });
+    }
+    Ok(found)
 }
 
 fn empty_searches(memory: &Memory) -> Result<Vec<WantedSearch>> {

@@ -1,9 +1,11 @@
-//! Choosing a stemmer: by a word's script, and within the Latin script by a text's small words.
+//! Telling languages apart. Every indexed text needs a stemmer, so a quick guess chooses that: by a
+//! word's script, and within the Latin script by a text's small words.
 
 use std::sync::LazyLock;
 
 use frostem::Algorithm;
 use rustc_hash::FxHashMap;
+use whatlang::{Detector, Lang};
 
 /// Stands between a language's code and a stem of that language.
 pub const MARK: char = '>';
@@ -14,6 +16,8 @@ const BYTES_READ: usize = 16 * WORDS_READ;
 const SURELY_ENGLISH: u8 = 3;
 /// A letter of a language's own counts as this many of its small words.
 const LETTER_POINTS: u8 = 2;
+/// The confidence from which a text is not taken for English.
+const SURELY_OTHER: f64 = 0.5;
 /// Its place in [`LATIN`].
 pub const ENGLISH: usize = 0;
 
@@ -130,8 +134,38 @@ pub fn of_script(word: &str) -> Option<Algorithm> {
     }
 }
 
+/// A short English text is often taken for some other language, and seldom with confidence.
 pub fn is_english(text: &str) -> bool {
-    let foreign = text.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count();
-    let plain = text.chars().filter(char::is_ascii_alphabetic).count();
-    foreign * 4 < plain && of_text(text) == ENGLISH
+    let start = &text[..text.floor_char_boundary(BYTES_READ)];
+    let likeliest = match whatlang::detect_lang(start) {
+        None => return false,
+        Some(Lang::Eng) => return true,
+        Some(other) => other,
+    };
+    let between_the_two = Detector::with_allowlist(vec![Lang::Eng, likeliest]).detect(start);
+    between_the_two
+        .is_some_and(|guess| guess.lang() == Lang::Eng || guess.confidence() < SURELY_OTHER)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn english_is_told_from_languages_that_have_no_stemmer_here() {
+        for english in ["undo that last edit please", "why is the build slow", "fix getUserById"] {
+            assert!(is_english(english), "{english}");
+        }
+        for other in [
+            "Ganti warna tombol ini menjadi merah",
+            "Zet het menu aan de linkerkant",
+            "Usuń nieużywaną funkcję",
+            "Poista tarpeeton funktio",
+            "Mach den Knopf bitte blau",
+            "把按钮改成蓝色",
+            "Удали эту функцию",
+        ] {
+            assert!(!is_english(other), "{other}");
+        }
+    }
 }

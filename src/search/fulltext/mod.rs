@@ -1,6 +1,7 @@
 //! What the tantivy indexes of claims and of sessions share.
 
 mod analyzer;
+pub mod errors;
 pub mod language;
 mod phrase;
 mod soundness;

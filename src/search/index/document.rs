@@ -48,6 +48,8 @@ pub enum Tag<'a> {
     PendingRemoval,
     /// A directory or a glob that a live claim is a rule for.
     Scope(&'a str),
+    /// The package that a live claim was written in.
+    Package(&'a str),
     Task,
     Pinned,
     /// It has a trigger, and may be served.
@@ -86,6 +88,7 @@ impl Tag<'_> {
             Self::Told => "u".to_owned(),
             Self::PendingRemoval => "r".to_owned(),
             Self::Scope(pattern) => format!("o{pattern}"),
+            Self::Package(folder) => format!("zk{folder}"),
             Self::Starts => "zs".to_owned(),
             Self::Task => "zt".to_owned(),
             Self::Pinned => "zp".to_owned(),
@@ -284,7 +287,8 @@ fn add_event_tags<'a>(tags: &mut Vec<Tag<'a>>, event: &'a Event) {
 }
 
 /// What a live claim links to, and what it can be checked by.
-fn add_content_tags<'a>(tags: &mut Vec<Tag<'a>>, key: &Key, standing: &'a Standing) {
+fn add_content_tags<'a>(tags: &mut Vec<Tag<'a>>, key: &'a Key, standing: &'a Standing) {
+    tags.extend(key.latest(standing, |observed| observed.package.as_deref()).map(Tag::Package));
     tags.extend(links_in(&standing.claim.object).iter().flat_map(Link::readings).map(Tag::Link));
     let can_go_stale = |observed: &Observed| {
         !observed.evidence.is_empty() || !observed.scope.is_empty() || observed.until.is_some()

@@ -22,6 +22,6 @@ pub use alike::{ALIKE_NOTES, Fingerprint, is_prose, overlap, terms_of};
 pub use catalog::Catalog;
 pub use disk::{discard, is_damaged};
 pub use document::{Summary, Tag, content_of, text_to_embed};
-pub use query::Query;
+pub use query::{Query, is_common};
 pub use scorer::Score;
 pub use vectors::{Appender, Vectors, location as vectors_location};

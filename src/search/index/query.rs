@@ -132,10 +132,14 @@ impl Query {
 }
 
 fn weight_of(term: &String) -> f32 {
+    if is_common(term) { COMMON_WEIGHT } else { 1.0 }
+}
+
+/// Whether the term is that of an everyday word, which tells little of a text's topic.
+pub fn is_common(term: &String) -> bool {
     static COMMON: LazyLock<Vec<String>> =
         LazyLock::new(|| Analyzer::new().query_terms(COMMON_WORDS));
-    let is_common = COMMON.binary_search(term).is_ok() || language::small_in(term) != 0;
-    if is_common { COMMON_WEIGHT } else { 1.0 }
+    COMMON.binary_search(term).is_ok() || language::small_in(term) != 0
 }
 
 /// The model knows only English, and finds any two texts in another language alike.

@@ -46,6 +46,9 @@ pub struct Score {
     /// What keeps an unreviewed draft below the accepted claims that fit well.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unreviewed: Option<f32>,
+    /// For a claim whose files have changed much.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub churned: Option<f32>,
 }
 
 impl Score {
@@ -56,7 +59,7 @@ impl Score {
 
     pub fn total(&self) -> f32 {
         let kind = self.derived.or(self.unreviewed).unwrap_or(1.0);
-        self.fit() * self.trust * self.tier * self.files * kind
+        self.fit() * self.trust * self.tier * self.files * kind * self.churned.unwrap_or(1.0)
     }
 
     pub fn is_named(&self) -> bool {
@@ -272,6 +275,7 @@ impl<'a> Scorer<'a> {
             files: if is_in_files { FILES_BOOST } else { 1.0 },
             derived,
             unreviewed: None,
+            churned: None,
         }
     }
 

@@ -37,6 +37,7 @@ CREATE TABLE IF NOT EXISTS messages (
     text TEXT NOT NULL
 );
 CREATE INDEX IF NOT EXISTS messages_in_order ON messages (session, thread, position, time, rewound);
+CREATE INDEX IF NOT EXISTS prompts ON messages (session, thread) WHERE role = 'user';
 
 -- How far each transcript has been read.
 CREATE TABLE IF NOT EXISTS bookmarks (path BLOB NOT NULL, source TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (path, source));

@@ -20,6 +20,9 @@ pub fn run(ui: &mut Terminal, Args { request, then_curate }: Args) -> Result<Exi
     let report = with_progress(&request);
     note_outcome(&request, &report);
     let report = report?;
+    if !request.options.dry_run {
+        look_for_jobs();
+    }
     if let Some(session) = then_curate {
         let memory = crate::cli::open(ui)?;
         if let Some(model) = memory.model_command() {
@@ -43,6 +46,14 @@ pub fn run(ui: &mut Terminal, Args { request, then_curate }: Args) -> Result<Exi
         });
     }
     Ok(Exit::Done)
+}
+
+/// Outside a project there are none, and `curate` tells of what fails here.
+pub(super) fn look_for_jobs() {
+    let opening = Opening { startup: Startup::Skip, ..Opening::default() };
+    if let Ok((memory, _)) = opening.open(|_| Caller::Person) {
+        let _ = curate::look_for_jobs(&memory);
+    }
 }
 
 /// The hook's run has no reader, so its project keeps a failure. Outside one, there is no place.

@@ -1,6 +1,6 @@
 use std::io::Read;
 
-use super::index::print_totals;
+use super::index::{look_for_jobs, print_totals};
 use super::*;
 use crate::error::{Error, IoContext};
 use crate::ops::sessions::push::{SIZE_LIMIT, push};
@@ -30,5 +30,8 @@ pub fn run(ui: &mut Terminal, Args { options }: Args) -> Result<Exit> {
     drop(bytes);
 
     ui.report(&push(&json, options)?, |ui, totals| print_totals(ui, totals, options));
+    if !options.dry_run {
+        look_for_jobs();
+    }
     Ok(Exit::Done)
 }

@@ -1,6 +1,7 @@
 //! Whether a claim still holds for the code at hand.
 
 mod arrival;
+mod churn;
 mod cited_lines;
 mod judge;
 mod judgement;

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
+use pulldown_cmark::{HeadingLevel, Tag};
 
 use super::markdown::{at_depth, between_rules, blocks, plain};
 use super::{Note, Reading, Remark};
-use crate::harness::instructions::{is_for_its_folder, project_of_rule};
+use crate::harness::instructions::{
+    SCOPE_LINE, is_for_its_folder, mentioned_files, project_of_rule,
+};
 use crate::loremd::section::{BEGIN_PREFIX, END};
 use crate::model::frozen;
 use crate::support::front_matter::FrontMatter;
@@ -23,22 +25,6 @@ const HEADING_CHARACTERS: usize = 120;
 const GLOB_SETTINGS: [&str; 3] = ["globs", "paths", "applyTo"];
 const MOST_GLOBS: usize = 32;
 
-/// The paths that the text takes in with `@`, outside code.
-pub fn mentioned_files(text: &str) -> Vec<String> {
-    let mut words = String::new();
-    let mut is_code = false;
-    for event in Parser::new(text) {
-        match event {
-            Event::Start(Tag::CodeBlock(_)) => is_code = true,
-            Event::End(TagEnd::CodeBlock) => is_code = false,
-            Event::Text(text) if !is_code => words.push_str(&text),
-            _ => words.push(' '),
-        }
-    }
-    let paths = words.split_whitespace().filter_map(|word| word.strip_prefix('@'));
-    paths.map(|path| path.trim_end_matches(['.', ',', ';', ':', ')']).to_owned()).collect()
-}
-
 pub fn read(file: &str, text: &str, reading: &mut Reading) {
     let mut lines: Vec<&str> = text.lines().collect();
     let settings = FrontMatter::take(&mut lines).settings;
@@ -51,7 +37,7 @@ pub fn read(file: &str, text: &str, reading: &mut Reading) {
     let applies_to = if globs.is_empty() {
         String::new()
     } else {
-        format!("\n\nApplies to `{}`.", globs.join("`, `"))
+        format!("{SCOPE_LINE}`{}`.", globs.join("`, `"))
     };
     let scope = scope(file, &globs);
     let remarks = remarks(&settings);

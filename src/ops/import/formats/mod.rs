@@ -65,6 +65,8 @@ pub struct Remark {
 pub struct Reading {
     pub notes: Vec<Note>,
     pub notices: Vec<String>,
+    /// The project's files that were read. A rule that one of them has lost ends.
+    pub whole_files: Vec<String>,
 }
 
 /// Text files by their paths from the top of a store.

@@ -27,8 +27,10 @@ pub const DEFAULT_LIMIT: usize = 10;
 const STRONG_FIT: f32 = 0.8;
 /// Bounds the work that near-duplicates can cause: the hits compared, and the claims folded.
 const MOST_ALIKE: usize = 50;
-/// Among so many of the best hits, accepted claims come before unreviewed drafts.
+/// Among so many of the best hits, unreviewed drafts and churned claims are moved down.
 const REORDERED: usize = 20;
+/// The factor for a claim whose files have changed much.
+const CHURNED: f32 = 0.75;
 /// The share of an accepted claim's score that puts a draft just below it.
 const JUST_BELOW: f32 = 0.99;
 
@@ -77,7 +79,7 @@ pub struct Hit {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub alike: Vec<Alike>,
     #[serde(skip)]
-    cue: String,
+    pub cue: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -87,7 +89,10 @@ pub struct Alike {
 }
 
 impl Hit {
-    fn new(claim: ClaimReport, score_parts: Score, cue: &str) -> Self {
+    fn new(claim: ClaimReport, mut score_parts: Score, cue: &str) -> Self {
+        if claim.churned {
+            score_parts.churned = Some(CHURNED);
+        }
         Self {
             claim,
             score: score_parts.total(),
@@ -191,6 +196,9 @@ pub fn search(memory: &Memory, scope: &Scope, request: &Request) -> Result<Hits>
     for hit in &mut hits.claims {
         hit.section = sections::best_of_long(&hit.claim.object, |text| query.overlap(text));
     }
+    if hits.claims.iter().any(|hit| hit.claim.churned) {
+        hits.notices.push(Notice::Churned);
+    }
     log_search(memory, request, &hits);
     Ok(hits)
 }
@@ -252,7 +260,7 @@ impl<'a> StoreReader<'a> {
     pub fn report(&self, key: &Key, standing: &Standing) -> ClaimReport {
         ClaimReport {
             global: self.memory.is_global(),
-            ..ClaimReport::new(key, standing, &self.checker)
+            ..ClaimReport::to_serve(key, standing, &self.checker)
         }
     }
 
@@ -340,6 +348,8 @@ impl<'a> StoreReader<'a> {
         }
 
         let mut hits = Hits { claims: page.hits, ..Hits::default() };
+        let window = hits.claims.len().min(REORDERED);
+        hits.claims[..window].sort_by(|one, other| other.score.total_cmp(&one.score));
         put_accepted_first(&mut hits.claims, query);
         let is_full = request.limit > 0 && hits.claims.len() >= end;
         if is_full && (hits.claims.len() > end || candidates.next().is_some()) {
@@ -433,7 +443,7 @@ struct Page {
 
 impl Page {
     fn add(&mut self, mut hit: Hit, print: Option<Fingerprint>) {
-        if is_unreviewed_draft(&hit) {
+        if is_unreviewed_draft(&hit) || hit.claim.churned {
             self.needed = REORDERED;
         }
         let Some(position) = self.position_of_twin(&hit.claim, print.as_ref()) else {

@@ -1,0 +1,313 @@
+//! What a session shows of a lesson: what its user typed, and its commands that failed.
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use super::typed;
+use crate::error::Result;
+use crate::harness::payload::Payload;
+use crate::harness::{answer, is_relayed, refusal, reports};
+use crate::ops::jobs::ledger::OPENING;
+use crate::ops::usage::calls;
+use crate::secrets;
+use crate::sessions::browse::SessionReport;
+use crate::sessions::{self, MessageId, Role, SessionRow, Store, Stored};
+use crate::support::private::without_private;
+use crate::support::text::excerpt;
+
+/// How the hook's texts start. Some harnesses add them to a prompt or to a tool's output.
+const DELIVERIES: [&str; 4] =
+    ["git lore has ", "git lore: ", "# Project memory (git lore)", answer::HOLD];
+/// An agent that has made so many calls since is at something else.
+const CALLS_TO_MEND: usize = 10;
+/// How many characters are kept of each part of a sign's setting.
+const SETTING_LENGTH: usize = 260;
+/// How much of a text is searched for credentials before it is cut to that.
+const REDACTED_BYTES: usize = 8000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Request,
+    /// A request that finds fault with what the agent did.
+    Correction,
+    Rule,
+    Refusal,
+    Failure,
+}
+
+impl Kind {
+    /// Roughly in tool calls. Most plain requests are chores, which no note would spare.
+    pub(super) fn cost(self) -> usize {
+        match self {
+            Self::Request => 2,
+            Self::Failure => 4,
+            Self::Correction => 6,
+            Self::Rule | Self::Refusal => 7,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Sign {
+    pub kind: Kind,
+    /// A sentence of the user's, or a line of an error.
+    pub text: String,
+    pub message: MessageId,
+    pub session: SessionRow,
+    pub time: i64,
+    pub setting: Rc<Setting>,
+}
+
+/// What stands around a sign. Empty text means that there is none.
+#[derive(Default)]
+pub struct Setting {
+    /// The user's whole message, or for a refusal the prompt before it.
+    pub prompt: String,
+    /// What the agent did last, had refused, or saw fail.
+    pub before: String,
+    /// What it did about that.
+    pub after: String,
+    /// The words that are new in that.
+    pub(super) mend: BTreeSet<String>,
+}
+
+impl Sign {
+    /// Stays the same for as long as the session is stored.
+    pub fn id(&self) -> String {
+        let id = MessageId::of(&[&self.message.0.to_le_bytes(), self.text.as_bytes()]);
+        format!("{:.8}", id.to_string())
+    }
+
+    /// The text as it may be shown. The store may have been filled without redaction.
+    pub fn shown(&self) -> String {
+        brief(&self.text)
+    }
+
+    /// Whether it is a lesson of its own, whatever else its message has.
+    pub(super) fn stands_alone(&self) -> bool {
+        match self.kind {
+            Kind::Failure => reports::rule_in(&self.text).is_some(),
+            kind => kind == Kind::Rule,
+        }
+    }
+}
+
+/// A prompt, or a call with its result.
+struct Step {
+    message: Stored,
+    command: Option<String>,
+    result: String,
+}
+
+impl Step {
+    fn is_prompt(&self) -> bool {
+        self.message.role == Role::User
+    }
+
+    fn is_edit(&self) -> bool {
+        calls::is_edit(&self.message)
+    }
+
+    /// Whether it does more than look.
+    fn acts(&self) -> bool {
+        match &self.command {
+            Some(command) => !Payload::of_command(command, "").only_views(),
+            None => self.is_edit(),
+        }
+    }
+
+    fn described(&self) -> String {
+        if let Some(command) = &self.command {
+            return format!("ran `{}`", brief(command));
+        }
+        let paths = calls::paths_named(&self.message).join(", ");
+        if self.is_edit() {
+            return brief(&format!("edited {paths}"));
+        }
+        brief(&format!("called {} {paths}", self.message.tool))
+    }
+
+    fn sign(&self, kind: Kind, text: &str, setting: &Rc<Setting>) -> Sign {
+        let Stored { id, session, time, .. } = self.message;
+        Sign { kind, text: text.to_owned(), message: id, session, time, setting: setting.clone() }
+    }
+}
+
+pub fn of_session(store: &Store, row: SessionRow, session: &SessionReport) -> Result<Vec<Sign>> {
+    let steps = steps_of(store, row, session)?;
+    if steps.iter().any(|step| step.is_prompt() && step.message.text.starts_with(OPENING)) {
+        return Ok(Vec::new());
+    }
+    let mut signs = Vec::new();
+    for thread in steps.chunk_by(|one, next| one.message.thread == next.message.thread) {
+        for (at, step) in thread.iter().enumerate() {
+            let (earlier, later) = (&thread[..at], &thread[at + 1..]);
+            if step.is_prompt() {
+                signs.extend(of_prompt(step, earlier, later));
+            } else if let Some(reason) = refusal::reason(&step.result) {
+                signs.extend(of_refusal(step, reason, earlier, later));
+            } else if let Some(command) = &step.command {
+                signs.extend(of_failure(step, command, later));
+            }
+        }
+    }
+    Ok(signs)
+}
+
+/// Without what is private, and without what memory delivered.
+fn steps_of(store: &Store, row: SessionRow, session: &SessionReport) -> Result<Vec<Step>> {
+    let folder = session.cwd.as_deref().filter(|folder| folder.len() > 1);
+    let folder = folder.map(|folder| format!("{folder}/"));
+    let mut steps: Vec<Step> = Vec::new();
+    let mut places: HashMap<String, usize> = HashMap::new();
+    let mut last_command = None;
+    store.each_in_session(row, |mut message| {
+        let is_prompt = message.role == Role::User && message.thread.is_empty();
+        if message.kind == sessions::Kind::Result {
+            let Some(step) = places.get(&message.call).and_then(|at| steps.get_mut(*at)) else {
+                return Ok(());
+            };
+            if step.command.is_some() || refusal::reason(&message.text).is_some() {
+                step.result += &(own_text(&message.text, folder.as_deref()) + "\n");
+            }
+        } else if message.tool == "write_stdin" {
+            // Codex waits for the rest of a long command's output by another call.
+            places.extend(last_command.map(|at| (message.call, at)));
+        } else if is_prompt || message.kind == sessions::Kind::Call {
+            if !calls::lore_commands(&message).is_empty() {
+                return Ok(());
+            }
+            message.text = own_text(&message.text, folder.as_deref());
+            let command = if is_prompt { None } else { calls::shell_command(&message) };
+            if command.is_some() {
+                last_command = Some(steps.len());
+            }
+            if !is_prompt {
+                places.insert(message.call.clone(), steps.len());
+            }
+            steps.push(Step { message, command, result: String::new() });
+        }
+        Ok(())
+    })?;
+    Ok(steps)
+}
+
+/// Its paths start at the session's folder.
+fn own_text(text: &str, folder: Option<&str>) -> String {
+    let delivery = DELIVERIES.iter().filter_map(|mark| text.find(mark)).min();
+    let own = without_private(&text[..delivery.unwrap_or(text.len())]);
+    folder.map(|folder| own.replace(folder, "")).unwrap_or(own)
+}
+
+fn brief(text: &str) -> String {
+    let (redacted, _) = secrets::redact(&text[..text.floor_char_boundary(REDACTED_BYTES)]);
+    excerpt(&redacted, SETTING_LENGTH)
+}
+
+/// The rest of the turn, as far as it can be about what came before.
+fn soon_after(later: &[Step]) -> impl Iterator<Item = &Step> {
+    later.iter().take(CALLS_TO_MEND).take_while(|step| !step.is_prompt())
+}
+
+fn of_prompt(prompt: &Step, earlier: &[Step], later: &[Step]) -> Vec<Sign> {
+    let text = &prompt.message.text;
+    if is_relayed(text) {
+        return Vec::new();
+    }
+    // Who refuses a call without a word gives the reason in the next prompt.
+    let refused = earlier.last().filter(|last| refusal::reason(&last.result) == Some(""));
+    let turn_before = earlier.iter().rev().take_while(|step| !step.is_prompt());
+    let last_act = refused.or_else(|| turn_before.take(CALLS_TO_MEND).find(|step| step.acts()));
+    let setting = Rc::new(Setting {
+        prompt: brief(text),
+        before: last_act.map(Step::described).unwrap_or_default(),
+        after: first_act(later),
+        ..Setting::default()
+    });
+    let sign = |sentence: &str| match typed::kind_of(sentence) {
+        Kind::Correction if refused.is_some() => prompt.sign(Kind::Refusal, sentence, &setting),
+        kind => prompt.sign(kind, sentence, &setting),
+    };
+    typed::sentences(text).into_iter().map(sign).collect()
+}
+
+fn first_act(later: &[Step]) -> String {
+    soon_after(later).find(|step| step.acts()).map(Step::described).unwrap_or_default()
+}
+
+fn of_refusal(call: &Step, reason: &str, earlier: &[Step], later: &[Step]) -> Option<Sign> {
+    if reason.is_empty() {
+        return None;
+    }
+    let prompt = earlier.iter().rfind(|step| step.is_prompt());
+    let setting = Rc::new(Setting {
+        prompt: prompt.map(|prompt| brief(&prompt.message.text)).unwrap_or_default(),
+        before: call.described(),
+        after: first_act(later),
+        ..Setting::default()
+    });
+    Some(call.sign(Kind::Refusal, reason, &setting))
+}
+
+fn of_failure(call: &Step, command: &str, later: &[Step]) -> Vec<Sign> {
+    let lines = Payload::of_command(command, &call.result).error_lines();
+    if lines.is_empty() {
+        return Vec::new();
+    }
+    // A look that failed is mended by another look.
+    let is_look = !call.acts();
+    let mends = |step: &&Step| step.acts() || is_look && step.command.is_some();
+    let candidates = Vec::from_iter(soon_after(later).filter(mends));
+    let setting_with = |mend: Option<&Step>| {
+        let (after, mend) = mend.map(|mend| how_mended(call, mend)).unwrap_or_default();
+        Rc::new(Setting { before: call.described(), after, mend, ..Setting::default() })
+    };
+    let usual = setting_with(candidates.first().copied());
+    let sign = |line: &String| {
+        // Of a linter's findings, each is mended in its own file.
+        let names_file = |path: &String| line.contains(path.rsplit('/').next().unwrap_or(path));
+        let is_of_line = |step: &&&Step| {
+            step.is_edit() && calls::paths_named(&step.message).iter().any(names_file)
+        };
+        match candidates.iter().find(is_of_line) {
+            Some(edit) => call.sign(Kind::Failure, line, &setting_with(Some(edit))),
+            None => call.sign(Kind::Failure, line, &usual),
+        }
+    };
+    lines.iter().map(sign).collect()
+}
+
+/// In words, and as the words that the mend has added.
+fn how_mended(failed: &Step, mend: &Step) -> (String, BTreeSet<String>) {
+    let Some(command) = &mend.command else {
+        let (old, new) = calls::old_and_new(&mend.message);
+        let added = Vec::from_iter(new.lines().filter(|line| !old.contains(line.trim())));
+        let described = format!("{}, adding: {}", mend.described(), brief(&added.join("\n")));
+        return (described, &words_of(&new) - &words_of(&old));
+    };
+    let old = failed.command.as_deref().unwrap_or_default();
+    let mut added = &words_of(command) - &words_of(old);
+    let mut described = mend.described();
+    if mend.message.text.contains(ESCALATION) && !failed.message.text.contains(ESCALATION) {
+        added.insert(ESCALATION.into());
+        described += ", outside the sandbox";
+    }
+    (described, added)
+}
+
+/// How Codex asks to run a command outside its sandbox.
+const ESCALATION: &str = "require_escalated";
+
+/// Quotation marks count as one word, since adding them mends many a command.
+fn words_of(code: &str) -> BTreeSet<String> {
+    let words = code.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let words = words.filter(|word| word.len() > 1 && !word.starts_with(char::is_numeric));
+    let mut words: BTreeSet<String> = words.take(200).map(str::to_owned).collect();
+    if code.contains(['"', '\'', '\\']) {
+        words.insert("'".into());
+    }
+    words
+}
