@@ -28,6 +28,13 @@ ON_FILES: list[Json] = [
 ]
 ON_PROMPT: Json = {"subject": "Invoice rounding", "object": "Never call round()", "when": PROMPT}
 ON_ERROR: Json = {"subject": "Locked ledger", "object": "Delete ledger.lock", "when": ERROR}
+RULE_FILES = [
+    "AGENTS.md",
+    "CLAUDE.md",
+    "GEMINI.md",
+    ".claude/rules/bows.md",
+    ".github/copilot-instructions.md",
+]
 # They fill the briefing, so that another note has to come by itself.
 CROWD: list[Json] = [
     {
@@ -218,6 +225,26 @@ def triggers(world: World) -> Cells:
         pass
 
 
+def rules(world: World) -> Cells:
+    """Some harnesses read another's file only where their own is missing."""
+    start_project(world)
+    texts = {name: f"Greet visitor number {n} with a bow" for n, name in enumerate(RULE_FILES)}
+    for name, text in texts.items():
+        write(world.project / name, f"# Manners\n\n{text}.\n")
+    world.lore("setup", world.harness.name)
+    world.commit()
+    for name, text in texts.items():
+        world.lore("write", "--personal", f"From {name}", "preference", f"{text}.")
+    for missing in [], ["CLAUDE.md", "GEMINI.md", ".claude/rules/bows.md"], ["AGENTS.md"]:
+        for name in missing:
+            (world.project / name).unlink()
+        sent = world.ask(PROMPT).requests[0].text
+        times = {name: sent.count(text) for name, text in texts.items()}
+        assert set(times.values()) == {1}, (missing, times)
+        world.run("git", "checkout", "--", ".")
+    yield "A rule that its files have too", "comes once"
+
+
 def cost(world: World) -> Cells:
     start_project(world)
     without = world.ask(PROMPT).requests[0].size
@@ -310,6 +337,7 @@ def denial(world: World) -> Cells:
 SCENARIOS: list[Callable[[World], Cells]] = [
     session,
     triggers,
+    rules,
     cost,
     teammate,
     subfolder,
