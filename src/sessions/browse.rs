@@ -230,14 +230,6 @@ impl Store {
         self.column("SELECT DISTINCT project FROM sessions WHERE project != ''", [])
     }
 
-    /// What the user typed in the session.
-    pub fn prompts(&self, session: SessionRow) -> Result<Vec<Stored>> {
-        self.messages(
-            "session = ? AND role = 'user' AND thread = '' AND NOT rewound ORDER BY position",
-            [session.0],
-        )
-    }
-
     /// The latest prompts of these sessions, without those that are mostly pasted.
     pub fn short_prompts(&self, sessions: &[SessionRow]) -> Result<Vec<Stored>> {
         let selection = format!(

@@ -1,5 +1,6 @@
 //! `audit`: instructions that name what is gone.
 
+use crate::shorthand::columns;
 use crate::world::{Repo, World};
 
 const INSTRUCTIONS: &str = "\
@@ -129,4 +130,32 @@ fn a_general_word_counts_only_if_it_was_written_while_the_thing_was_there() {
         findings(&repo, &[]),
         [".claude/skills/a/SKILL.md:1 symbol render", ".cursor/rules/a.mdc:4 symbol old_way"]
     );
+}
+
+#[test]
+fn a_name_that_is_a_small_step_from_one_real_file_is_found() {
+    let repo = World::new().repo("project");
+    for path in ["src/pr-review-state.js", "src/settings.tsx", "src/parser.js", "src/step1.js"] {
+        repo.write(path, "");
+    }
+    let names =
+        "src/review-state.js src/settings.ts `src/parser.test.js` src/step2.js src/other.js";
+    repo.write("AGENTS.md", format!("Read {names} first.\n"));
+    repo.commit_all("Start");
+    assert_eq!(
+        columns(&repo.json(&["audit"])["findings"], "name nearest"),
+        ["src/review-state.js src/pr-review-state.js", "src/settings.ts src/settings.tsx"]
+    );
+}
+
+#[test]
+fn a_deleted_folder_is_found_by_the_end_of_its_path() {
+    let repo = World::new().repo("project");
+    repo.write("cmd/tool/strategy/manual/plan.go", "package manual\n");
+    repo.write("cmd/tool/strategy/auto/plan.go", "package auto\n");
+    repo.write("AGENTS.md", "Plans are made in `strategy/manual/` and `strategy/auto/`.\n");
+    repo.commit_all("Start");
+    repo.git(&["rm", "-qr", "cmd/tool/strategy/auto"]);
+    repo.commit_all("Drop one");
+    assert_eq!(columns(&repo.json(&["audit"])["findings"], "was_in"), ["cmd/tool/strategy/auto"]);
 }

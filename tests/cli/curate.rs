@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::hook::{start, told};
+use crate::hook::{start, told, tool};
 use crate::mcp::Client;
 use crate::pair::Pair;
 use crate::shorthand::columns;
@@ -17,10 +17,11 @@ const DELIVERED: &str = "Deploys are frozen on Fridays";
 
 fn record_session(repo: &Repo, id: &str) {
     Transcript::new(repo, id)
-        .user(&format!("Fix the flaky test {id}. {RULE}."))
+        .user(&format!("{RULE}."))
         .tool("Bash", json!({"command": "git lore search deploy"}), DELIVERED)
-        .tool("Read", json!({"file_path": repo.dir.join("src/server.js")}), "const PORT = 3000;")
-        .say(&format!("It fails because {SEEN}. Also: {DELIVERED}."))
+        .tool("Bash", json!({"command": "npm test"}), &format!("Exit code 1\nError: {SEEN}"))
+        .tool("Bash", json!({"command": "fuser -k 3000/tcp; npm test"}), "1 passed")
+        .say(&format!("{DELIVERED}."))
         .save();
     repo.typed("sessions index").success();
 }
@@ -29,6 +30,7 @@ fn with_session() -> Repo {
     let repo = Repo::project();
     repo.typed("init").success();
     record_session(&repo, "s1");
+    record_session(&repo, "s2");
     repo
 }
 
@@ -70,41 +72,58 @@ fn a_note_that_fails_a_gate_is_dropped_with_its_reason_and_the_others_are_kept()
             with(note("Miscited", "Text.", SEEN), "files", json!(["src/server.js#missing"])),
             json!({"subject": "Unquoted", "predicate": "a", "object": "b"}),
             with(note("policy:review", "after", SEEN), "predicate", json!("policy")),
-            note("Tests", "Leave the server to the fixture.", RULE),
-            note("Crashes", "A crash leaves the port taken.", "the listener  keeps\nthe port"),
-            with(note("Port", "3000", "const PORT = 3000"), "files", json!(["src/server.js:1"])),
+            with(note("Untimely", "Text.", SEEN), "on", json!(["sometimes"])),
+            with(
+                note("Tests", "Leave the server to the fixture.", RULE),
+                "predicate",
+                json!("preference"),
+            ),
+            with(
+                note("Crashes", "Free the port first.", "the listener  keeps\nthe port"),
+                "on",
+                json!(["command:npm test"]),
+            ),
+            with(note("Port", "3000", SEEN), "files", json!(["src/server.js:1"])),
+            note("Killing", "Use fuser.", "fuser -k 3000/tcp"),
             note("Fourth", "Text.", SEEN),
         ],
     );
     let reasons = columns(&outcome["dropped"], "reason");
-    let expected =
-        ["word for word", "delivered", "1200", "missing", "quote", "setting", "at most 3"];
+    let expected = [
+        "word for word",
+        "word for word",
+        "1200",
+        "missing",
+        "quote",
+        "setting",
+        "sometimes",
+        "at most 3",
+    ];
     assert_eq!(reasons.len(), expected.len(), "{outcome}");
-    reasons
-        .iter()
-        .zip(expected)
-        .for_each(|(reason, word)| assert!(reason.contains(word), "{reason}"));
+    for (reason, word) in reasons.iter().zip(expected) {
+        assert!(reason.contains(word), "{reason}");
+    }
     assert_eq!(
-        repo.ask("list --agent curator", "subject tier"),
-        ["Crashes 4", "Port 1", "Tests 3"]
+        repo.ask("list --personal", "subject tier"),
+        ["Crashes 4", "Killing 4", "Port 1", "Tests 3"]
     );
-    assert!(repo.live().is_empty() && !repo.plain("log -p --all").contains(RULE));
+    assert!(!repo.plain("log -p --all").contains("Crashes"));
+    let before = tool("PreToolUse", "Bash", json!({"command": "npm test"}));
+    repo.run("git-lore", &["hook", "codex"], before.to_string()).says("Free the port first");
+    let offered = repo.json(&["review"]).to_string();
+    assert!(offered.contains("Crashes") && !offered.contains("fixture"), "{offered}");
 
     let prompt = repo.read("../prompts");
-    assert!(
-        prompt.contains(RULE)
-            && prompt.contains("- src/server.js")
-            && !prompt.contains("search deploy")
-    );
-    let blamed = repo.json(&["blame", "Tests", "--agent", "curator"]);
+    assert!(prompt.contains(RULE) && prompt.contains("then it: ran `fuser"), "{prompt}");
+    assert!(!prompt.contains("search deploy") && !prompt.contains(DELIVERED), "{prompt}");
+    let blamed = repo.json(&["blame", "Tests"]);
     let turn = blamed["claims"][0]["events"][0]["message_id"].as_str().unwrap();
     repo.typed(&format!("sessions get {turn}")).says(RULE);
 
-    let before = repo.all_refs();
     assert_eq!(repo.json(&["curate"])["jobs"], json!([]));
-    assert_eq!((repo.all_refs(), repo.read("../prompts")), (before, prompt));
-    repo.change(&format!("revert --session {}", outcome["session"].as_str().unwrap()));
-    assert!(repo.ask("list --agent curator", "subject").is_empty());
+    assert_eq!(repo.read("../prompts"), prompt);
+    repo.typed(&format!("revert --session {}", outcome["session"].as_str().unwrap())).success();
+    assert!(repo.ask("list --personal", "subject").is_empty());
 }
 
 #[test]
@@ -129,11 +148,7 @@ fn a_twin_must_be_replaced_and_what_a_person_rejected_stays_out() {
     );
     let reasons = columns(&outcome["dropped"], "reason").join("; ");
     assert!(reasons.matches("its twin").count() == 2 && reasons.contains("rejected"), "{reasons}");
-    assert_eq!(
-        repo.ask("list --agent curator", "subject state"),
-        ["Taken port active", "Taken port draft"]
-    );
-    assert!(repo.read("../prompts").contains(&twin[..10]));
+    assert_eq!(repo.ask("list --personal", "subject object"), [format!("Taken port {new}")]);
 }
 
 #[test]
@@ -162,7 +177,7 @@ fn a_bad_late_or_missing_answer_changes_nothing_and_leaves_no_process() {
         "git lore curate 2>../inner; echo '{}' | git lore hook >>../inner; echo '{\"notes\": []}'",
     ]);
     repo.git(&["config", "lore.modelTimeout", "60"]);
-    assert_eq!(repo.json(&["curate"])["jobs"], json!(["job:session:claude-code:s1"]));
+    assert_ne!(repo.json(&["curate"])["jobs"], json!([]));
     assert!(
         repo.read("../inner").contains("another job") && repo.read("../inner").ends_with("\n{}\n")
     );
@@ -171,24 +186,32 @@ fn a_bad_late_or_missing_answer_changes_nothing_and_leaves_no_process() {
 #[test]
 fn the_running_agent_hears_of_a_job_and_answers_it() {
     let repo = with_session();
-    record_session(&repo, "s2");
     let mut client = Client::new(&repo);
     let briefing =
         |client: &mut Client| client.call("memory_context", json!({}))["text"].to_string();
-    assert!(briefing(&mut client).contains("waits to be distilled"));
+    assert!(briefing(&mut client).contains("keep repeating"));
     let job = client.call("memory_job", json!({}))["job"].take();
-    assert!(job["prompt"].as_str().unwrap().contains("(also in 1 other session)"), "{job}");
+    assert!(job["prompt"].as_str().unwrap().contains("2 times in 2 sessions"), "{job}");
     let notes = [note("Tests", "Leave the server to the fixture.", RULE)];
     let reply = json!({"job": job["id"], "notes": notes});
     assert_eq!(client.call("memory_job", reply.clone())["claims"][0]["subject"], "Tests");
-    assert!(client.refused("memory_job", reply).contains("has been curated"));
+    assert!(client.refused("memory_job", reply).contains("has been answered"));
+    assert!(!briefing(&mut client).contains("keep repeating"));
 
+    // What gave no note comes up again once it has grown threefold.
+    for id in ["s3", "s4", "s5"] {
+        record_session(&repo, id);
+    }
+    repo.typed("curate").says("No job waits");
+    record_session(&repo, "s6");
     // A command from the command line is no setting of the user's.
     let job =
         repo.run("git", &["-c", "lore.modelCommand=false", "lore", "curate", "--json"], "").json();
+    let prompt = job["job"]["prompt"].as_str().unwrap();
+    assert!(prompt.contains(SEEN) && !prompt.contains(RULE), "{prompt}");
     let id = job["job"]["id"].as_str().unwrap();
     repo.run("git-lore", &["curate", "--answer", id], "{\"notes\": []}").success();
-    assert!(!briefing(&mut client).contains("waits"));
+    assert!(!briefing(&mut client).contains("keep repeating"));
 }
 
 #[test]
@@ -196,29 +219,32 @@ fn another_projects_session_and_a_jobs_own_are_never_used() {
     let repo = Repo::project();
     repo.plain("init -q ../other");
     record_session(&repo.in_dir("../other"), "theirs");
-    Transcript::new(&repo, "job").user("This is a job from git lore.\n\nBelow").say("{}").save();
+    Transcript::new(&repo, "job")
+        .user(&format!("This is a job from git lore.\n\n{RULE}."))
+        .say("{}")
+        .save();
     repo.typed("sessions index").success();
     repo.typed("curate").says("No job waits");
     repo.refuses(&["curate", "theirs"], "another project's");
-    repo.refuses(&["curate", "--answer", "job:session:claude-code:theirs"], "another project's");
+    let theirs = repo.in_dir("../other").json(&["curate"]);
+    repo.refuses(&["curate", "--answer", theirs["job"]["id"].as_str().unwrap()], "job");
 }
 
 #[test]
-fn the_hook_curates_an_ended_session_and_the_teams_policy_shares_the_note() {
+fn the_hook_curates_when_a_session_ends_and_no_policy_shares_the_note() {
     let Pair { ann, .. } = &Pair::reviewing("after");
-    let path = Transcript::new(ann, "s1").user("Why?").say(&format!("Because {SEEN}.")).save();
-    let cited = with(note("Rejections", "They use quota.", SEEN), "files", json!(["lim.py#allow"]));
-    script(ann, &json!({"notes": [cited]}));
+    let path = Transcript::new(ann, "s1").user(RULE).say("I will not.").save();
+    script(ann, &json!({"notes": [note("Tests", "Leave the server to the fixture.", RULE)]}));
     ann.git(&["config", "lore.autoCurate", "true"]);
-    assert!(!told(ann, "claude-code", start("startup")).contains("waits to be"));
     told(
         ann,
         "claude-code",
         json!({"hook_event_name": "SessionEnd", "session_id": "s1", "transcript_path": path}),
     );
-    eventually("the note reaches main", || {
-        ann.ask("list", "subject unreviewed").contains(&"Rejections true".into())
+    eventually("the next session hears of it", || {
+        told(ann, "codex", start("startup")).contains("Leave the server")
     });
+    assert!(!ann.plain("log -p --all").contains("Leave the server"));
 }
 
 #[test]
@@ -275,18 +301,16 @@ fn a_person_is_offered_what_three_projects_share() {
 }
 
 #[test]
-fn a_job_that_fails_is_set_aside_and_blocks_no_other() {
-    let repo = with_session();
-    record_session(&repo, "s2");
-    for bad in ["s1", "s2"] {
-        let model =
-            format!("grep -q 'test {bad}' && echo no >>../refused || echo '{{\"notes\": []}}'");
+fn a_cluster_that_spoils_its_job_is_set_aside_and_blocks_no_other() {
+    for bad in [RULE, SEEN] {
+        let repo = with_session();
+        let model = format!("grep -q '{bad}' && echo no || echo '{{\"notes\": []}}'");
         repo.git(&["config", "lore.modelCommand", &model]);
-        let run = repo.json(&["curate"]);
-        assert_eq!(run["jobs"].as_array().unwrap().len(), 1, "{run}");
-        assert_eq!(repo.read("../refused"), "no\n");
+        let runs = [(); 3].map(|()| repo.lore(&["curate"]));
+        let left = repo.typed("curate --print").success().stdout;
+        let has = [RULE, SEEN].map(|text| left.contains(text));
+        assert_eq!(has, [bad == RULE, bad == SEEN], "{left}\n{}", runs[2]);
     }
-    assert_eq!(repo.json(&["curate"])["jobs"], json!([]));
 }
 
 #[test]
@@ -305,6 +329,6 @@ fn a_job_has_the_reason_for_a_refusal_and_nothing_private() {
     }
     repo.typed("sessions index").success();
     let job = repo.typed("curate s1").success().stdout;
-    assert!(job.contains(&format!("[user] (refusing a tool call) {RULE}")), "{job}");
-    assert!(job.contains("Fix it.  Soon.") && !job.contains("MARK"), "{job}");
+    assert!(job.contains(&format!("the user refused that: {RULE}")), "{job}");
+    assert!(job.contains("Fix it. Soon.") && !job.contains("MARK"), "{job}");
 }
