@@ -53,7 +53,9 @@ def curate(world: World, checkout: Path, sessions: list[Session], command: str) 
         for note in outcome["claims"]:
             if note["state"] == "active":
                 shown = lore("show", note["id"])["claims"][0]
-                note["files"] = [place["path"] for place in note["evidence"] if place["kind"] != "name"]
+                note["files"] = [
+                    place["path"] for place in note["evidence"] if place["kind"] != "name"
+                ]
                 note |= {"when": shown.get("when"), "told": note["tier"] == 3}
                 fields = {name: note[name] for name in NOTE_FIELDS if note.get(name)}
                 print(json.dumps({"part": number, **fields}), flush=True)
@@ -77,7 +79,9 @@ class Tally:
         self.counts["holds"] += sum(one.text.startswith(HOLD) for one in said)
         self.sizes.append(sum(len(one.text.encode()) for one in said))
         for lesson, ids in self.noted.items():
-            repeats = [n for n, event in enumerate(session.events) if event.name in self.lessons[lesson]]
+            repeats = [
+                n for n, event in enumerate(session.events) if event.name in self.lessons[lesson]
+            ]
             if not repeats:
                 continue
             # A held command has not run yet. Anything else must come before the repeat.
@@ -85,10 +89,16 @@ class Tally:
                 one
                 for one in said
                 if not ids.isdisjoint(one.notes())
-                and (one.event < repeats[0] or one.moment == "start" or (one.event == repeats[0] and one.text.startswith(HOLD)))
+                and (
+                    one.event < repeats[0]
+                    or one.moment == "start"
+                    or (one.event == repeats[0] and one.text.startswith(HOLD))
+                )
             ]
             self.counts.update(repeats=1, in_time=bool(in_time))
-            self.counts["at_start"] += bool(in_time) and all(one.moment == "start" for one in in_time)
+            self.counts["at_start"] += bool(in_time) and all(
+                one.moment == "start" for one in in_time
+            )
             if not in_time:
                 print(f"  late: {lesson} at {session.events[repeats[0]].name}")
 
@@ -104,7 +114,9 @@ def replay(world: World, checkout: Path, sessions: list[Session], name: Path) ->
             tally.add(session, list(Replay(world, checkout, session).play()))
             index(world, session)
         for note in (note for note in notes if note["part"] == number):
-            line = json.dumps({name: note[name] for name in NOTE_FIELDS if name in note} | {"personal": True})
+            line = json.dumps(
+                {name: note[name] for name in NOTE_FIELDS if name in note} | {"personal": True}
+            )
             as_curator = world.with_variables(LORE_SESSION="curator")
             written = as_curator.run(checkout, "git-lore", "--json", "write", "--batch", stdin=line)
             for lesson in note["lessons"]:
@@ -114,7 +126,10 @@ def replay(world: World, checkout: Path, sessions: list[Session], name: Path) ->
     counts = tally.counts
     common = [name for name, at in lessons.items() if len({one.split(".")[0] for one in at}) >= 3]
     print(f"{len(sessions)} sessions")
-    print(share(sum(name in tally.noted for name in common), len(common)), "lessons in 3 sessions have a note")
+    print(
+        share(sum(name in tally.noted for name in common), len(common)),
+        "lessons in 3 sessions have a note",
+    )
     print(share(sum(note["is_good"] for note in notes), len(notes)), "notes are good")
     print(share(counts["in_time"], counts["repeats"]), "later repeats had the note in time")
     print(share(counts["at_start"], counts["repeats"]), "had it only from the briefing")

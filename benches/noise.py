@@ -47,11 +47,15 @@ def short_sessions(world: World, checkout: Path) -> None:
         for tool in "Read", "Edit":
             events += [Event("", tool=tool, tool_input={"file_path": str(file)}) for file in files]
         session = Session(f"short-{number}", "claude-code", "", "", events)
-        sizes.append(sum(len(said.text.encode()) for said in Replay(world, checkout, session).play()))
+        sizes.append(
+            sum(len(said.text.encode()) for said in Replay(world, checkout, session).play())
+        )
         world.run(checkout, "git", "checkout", "-q", "--", *map(str, files))
         if len(sizes) == SHORT_SESSIONS:
             break
-    print(f"  {len(sizes)} short sessions get {statistics.mean(sizes):.0f} bytes, and at most {max(sizes)}")
+    print(
+        f"  {len(sizes)} short sessions get {statistics.mean(sizes):.0f} bytes, and at most {max(sizes)}"
+    )
 
 
 def main() -> None:

@@ -86,7 +86,11 @@ class Replay:
         patched = re.findall(r"\*\*\* \w+ File: (.+)", edit.tool_input.get("command", ""))
         for name in patched or [edit.tool_input.get("file_path", "")]:
             path = (self.checkout / name).resolve()
-            if path.is_relative_to(self.checkout) and not path.is_dir() and ".git" not in path.parts:
+            if (
+                path.is_relative_to(self.checkout)
+                and not path.is_dir()
+                and ".git" not in path.parts
+            ):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with path.open("a") as file:
                     print(file=file)

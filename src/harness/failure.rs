@@ -64,6 +64,15 @@ impl Payload {
 
     /// The lines that say why the command failed, or name a linter's rule. None if it went well.
     pub fn error_lines(&self) -> Vec<String> {
+        self.lines_of_error(false)
+    }
+
+    /// The same, or else a linter's warnings.
+    pub fn findings(&self) -> Vec<String> {
+        self.lines_of_error(true)
+    }
+
+    fn lines_of_error(&self, with_warnings: bool) -> Vec<String> {
         let (texts, mut code) = self.output_and_code();
         let mut lines: Vec<&str> = Vec::new();
         for line in texts.iter().flat_map(|text| text.lines()).map(str::trim_end) {
@@ -75,8 +84,14 @@ impl Payload {
                 None => lines.push(line),
             }
         }
-        if !self.has_failed(code, &lines) || self.0["is_interrupt"] == true {
+        if self.0["is_interrupt"] == true {
             return Vec::new();
+        }
+        if !self.has_failed(code, &lines) {
+            if !with_warnings || self.only_views() {
+                return Vec::new();
+            }
+            lines.retain(|line| line.contains("warning") && reports::rule_in(line).is_some());
         }
         most_telling(lines).into_iter().map(|line| line.trim().to_owned()).collect()
     }

@@ -16,7 +16,7 @@ const SEEN: &str = "the listener keeps the port after a crash";
 const DELIVERED: &str = "Deploys are frozen on Fridays";
 
 fn record_session(repo: &Repo, id: &str) {
-    Transcript::new(repo, id)
+    Transcript::apart(repo, id)
         .user(&format!("{RULE}."))
         .tool("Bash", json!({"command": "git lore search deploy"}), DELIVERED)
         .tool("Bash", json!({"command": "npm test"}), &format!("Exit code 1\nError: {SEEN}"))
@@ -153,7 +153,8 @@ fn a_twin_must_be_replaced_and_what_a_person_rejected_stays_out() {
 
 #[test]
 fn a_bad_late_or_missing_answer_changes_nothing_and_leaves_no_process() {
-    let repo = with_session();
+    let repo = Repo::project();
+    record_session(&repo, "s1");
     repo.git(&["config", "lore.modelTimeout", "1"]);
     repo.git(&["config", "lore.modelJobsPerDay", "4"]);
     for (command, cause) in [
@@ -202,13 +203,13 @@ fn the_running_agent_hears_of_a_job_and_answers_it() {
     for id in ["s3", "s4", "s5"] {
         record_session(&repo, id);
     }
-    repo.typed("curate").says("No job waits");
+    assert!(!repo.typed("curate").success().stdout.contains(SEEN));
     record_session(&repo, "s6");
     // A command from the command line is no setting of the user's.
     let job =
         repo.run("git", &["-c", "lore.modelCommand=false", "lore", "curate", "--json"], "").json();
     let prompt = job["job"]["prompt"].as_str().unwrap();
-    assert!(prompt.contains(SEEN) && !prompt.contains(RULE), "{prompt}");
+    assert!(prompt.contains("An error, 6 times in 6 sessions"), "{prompt}");
     let id = job["job"]["id"].as_str().unwrap();
     repo.run("git-lore", &["curate", "--answer", id], "{\"notes\": []}").success();
     assert!(!briefing(&mut client).contains("keep repeating"));
@@ -219,7 +220,7 @@ fn another_projects_session_and_a_jobs_own_are_never_used() {
     let repo = Repo::project();
     repo.plain("init -q ../other");
     record_session(&repo.in_dir("../other"), "theirs");
-    Transcript::new(&repo, "job")
+    Transcript::apart(&repo, "job")
         .user(&format!("This is a job from git lore.\n\n{RULE}."))
         .say("{}")
         .save();
@@ -233,7 +234,7 @@ fn another_projects_session_and_a_jobs_own_are_never_used() {
 #[test]
 fn the_hook_curates_when_a_session_ends_and_no_policy_shares_the_note() {
     let Pair { ann, .. } = &Pair::reviewing("after");
-    let path = Transcript::new(ann, "s1").user(RULE).say("I will not.").save();
+    let path = Transcript::apart(ann, "s1").user(RULE).say("I will not.").save();
     script(ann, &json!({"notes": [note("Tests", "Leave the server to the fixture.", RULE)]}));
     ann.git(&["config", "lore.autoCurate", "true"]);
     told(
@@ -321,7 +322,7 @@ fn a_job_has_the_reason_for_a_refusal_and_nothing_private() {
         "Nothing was written. ".repeat(20)
     );
     for id in ["s1", "s2"] {
-        Transcript::new(&repo, id)
+        Transcript::apart(&repo, id)
             .user("Fix it. <Private>Always use the MARK <private>a</private> MARK account.</private> Soon. <private>MARK")
             .tool("Bash", json!({"command": "npm start"}), &refusal)
             .say("I will not.")
@@ -331,4 +332,30 @@ fn a_job_has_the_reason_for_a_refusal_and_nothing_private() {
     let job = repo.typed("curate s1").success().stdout;
     assert!(job.contains(&format!("the user refused that: {RULE}")), "{job}");
     assert!(job.contains("Fix it. Soon.") && !job.contains("MARK"), "{job}");
+}
+
+#[test]
+fn what_has_not_recurred_is_curated_only_from_a_session_that_is_named() {
+    let repo = Repo::project();
+    Transcript::apart(&repo, "s1")
+        .user("Why does it hang?")
+        .say(&format!("Because {SEEN}."))
+        .save();
+    repo.typed("sessions index").success();
+    repo.typed("curate").says("No job waits");
+    let outcome = curated(&repo, "s1", &[note("Crashes", "Free the port first.", SEEN)]);
+    assert_eq!(columns(&outcome["claims"], "subject tier"), ["Crashes 4"]);
+}
+
+#[test]
+fn a_new_rule_in_the_words_of_a_curated_one_gets_its_own_job() {
+    let repo = Repo::project();
+    for (id, thing) in [("s1", "lock"), ("s2", "secret")] {
+        let rule = format!("Never commit {thing} files on the release branch");
+        Transcript::apart(&repo, id).user(&rule).save();
+        repo.typed("sessions index").success();
+        script(&repo, &json!({"notes": [note(thing, &format!("Leave {thing} out."), &rule)]}));
+        assert_eq!(repo.ask("curate", "subject"), [thing]);
+    }
+    assert_eq!(repo.json(&["curate"])["jobs"], json!([]));
 }

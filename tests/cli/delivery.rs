@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::hook::{start, told, tool};
+use crate::hook::{pin_all, start, told, tool};
 use crate::world::Repo;
 
 const ASKING: &str = "the integration tests hang with a connection refused error";
@@ -43,6 +43,7 @@ fn a_prompt_gets_a_line_for_a_note_that_fits_once_and_again_after_compaction() {
     assert!(ask(ASKING).ends_with(&line));
     assert!(!repo.read(".git/lore/reads.jsonl").contains("connection"), "a prompt was logged");
 
+    repo.change(&format!("edit {} --pin", id.as_str().unwrap()));
     assert!(told(&repo, "codex", start("startup")).contains("make db"));
     assert_eq!(told(&repo, "codex", prompt(ASKING)), "");
 }
@@ -51,7 +52,7 @@ fn a_prompt_gets_a_line_for_a_note_that_fits_once_and_again_after_compaction() {
 fn a_failed_command_gets_the_notes_for_its_error_in_each_harness() {
     let repo = project();
     let noise = "compiling module\n".repeat(40);
-    let error = format!("{noise}Error: connection refused in integration tests\n{noise}");
+    let error = format!("{noise}Error: integration tests hang: connection refused\n{noise}");
     let cases = |code: u8| {
         let claude = match code {
             0 => shell("PostToolUse", "Read", "tool_response", json!({"stdout": error})),
@@ -149,14 +150,16 @@ fn a_subagent_gets_a_short_briefing_and_every_briefing_fits_in_the_harnesss_unit
     let text = "Перед выпуском проверьте очередь 🚀🚀🚀🚀. ".repeat(8);
     let note =
         |n| json!({"subject": format!("Правило {n}"), "predicate": "gotcha", "object": text});
-    let batch: String = (0..60).map(|n| format!("{}\n", note(n))).collect();
-    repo.run("git-lore", &["write", "--batch"], batch).success();
+    repo.write_batch((0..60).map(note)).success();
+    let for_task = repo.typed("context очередь").success().stdout;
+    let titles = for_task.lines().filter(|line| line.starts_with("- [") && line.ends_with(')'));
+    assert!(titles.count() <= 6 && for_task.matches("): Перед").count() > 20, "{for_task}");
+
+    pin_all(&repo);
     let codex = told(&repo, "codex", start("startup"));
     let claude = told(&repo, "claude-code", start("startup"));
     assert!((6000..=8000).contains(&codex.len()), "{}", codex.len());
     assert!((6000..=8000).contains(&claude.encode_utf16().count()));
-    let titles = claude.lines().filter(|line| line.starts_with("- [") && line.ends_with(')'));
-    assert!(titles.count() <= 6 && claude.matches("): Перед").count() > 20, "{claude}");
 
     let subagent =
         json!({"hook_event_name": "SubagentStart", "session_id": "s1", "agent_id": "a1"});
@@ -246,9 +249,9 @@ fn after_command(repo: &Repo, harness: &str, input: Value, output: &str) -> Stri
 #[test]
 fn output_shows_a_failure_where_the_code_is_missing_or_hidden() {
     let repo = project();
-    let failure = "db.c:3:5: error: connection refused in integration tests\n";
-    let passed = "Error: connection refused in integration tests\n3 passed in 0.1s\n";
-    let missing = "cat: integration tests connection refused: No such file or directory\n";
+    let failure = "db.c:3:5: error: integration tests hang: connection refused\n";
+    let passed = "Error: integration tests hang: connection refused\n3 passed in 0.1s\n";
+    let missing = "cat: integration tests hang: No such file or directory\n";
     for (harness, line, output, fails) in [
         ("codex", "make check", failure, true),
         ("codex", "pytest", passed, false),

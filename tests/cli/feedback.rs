@@ -26,6 +26,7 @@ fn briefed_session() -> (Repo, [String; 4]) {
         ["Logo colour", "decision", "Always teal, never blue."],
     ]
     .map(|claim| repo.learn(&claim));
+    crate::hook::pin_all(&repo);
     let asked = Transcript::new(&repo, "s1")
         .at(Timestamp::now() - SignedDuration::from_mins(1))
         .user("Is the logo teal, never blue?");
@@ -66,7 +67,7 @@ fn each_read_records_what_it_delivered_or_why_not() {
     );
     assert_eq!(last("search kafka")["why_none"], "no match");
     assert_eq!(last("search port --scale architecture")["why_none"], "out of scale");
-    assert_eq!(last("context --budget 50")["why_none"], "over budget");
+    assert_eq!(last("context port --budget 50")["why_none"], "over budget");
     repo.write("src/server.js", "listen(4000);\n");
     assert_eq!(
         (&last("search port")["why_none"], &last("context port")["forms"]),

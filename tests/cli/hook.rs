@@ -36,6 +36,13 @@ pub fn told(repo: &Repo, harness: &str, payload: Value) -> String {
     answer.pointer(field).and_then(Value::as_str).unwrap_or_default().to_owned()
 }
 
+/// So that a briefing without a task has them.
+pub fn pin_all(repo: &Repo) {
+    for id in repo.ask("list", "id") {
+        repo.change(&format!("edit {id} --pin"));
+    }
+}
+
 pub fn start(source: &str) -> Value {
     json!({"hook_event_name": "SessionStart", "session_id": "s1", "source": source})
 }
@@ -105,13 +112,14 @@ fn a_large_memory_fits_the_budgets() {
         (0..60).map(|n| format!("{}\n", note(n))).collect::<String>(),
     )
     .success();
+    let claims =
+        told(&repo, "claude-code", tool("PreToolUse", "Edit", json!({"file_path": SERVER})));
+    pin_all(&repo);
     let briefing = told(&repo, "cursor", start("compact"));
     assert!(
         (2000..=8000).contains(&briefing.chars().count()) && briefing.contains("just compacted"),
         "{briefing}"
     );
-    let claims =
-        told(&repo, "claude-code", tool("PreToolUse", "Edit", json!({"file_path": SERVER})));
     assert!(
         claims.len() < 3200 && claims.ends_with("more: `git lore blame src/server.js`"),
         "{claims}"

@@ -72,7 +72,7 @@ fn no_front_end_gives_an_agent_hidden_characters_or_a_closing_tag() {
             "{text}"
         );
     }
-    assert!(agent.typed("context").stdout.contains(NEEDED));
+    assert!(agent.typed("context run").stdout.contains(NEEDED));
 }
 
 #[test]

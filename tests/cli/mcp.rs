@@ -817,11 +817,9 @@ fn the_default_list_is_short_and_what_it_leaves_out_is_still_answered() {
 #[test]
 fn the_job_tool_is_listed_while_the_briefing_names_it() {
     let repo = Repo::project();
-    let mut session = Transcript::new(&repo, "s1");
-    for _ in 0..5 {
-        session = session.user("No, always keep the port fixed.").say("I will.");
+    for id in ["s1", "s2"] {
+        Transcript::apart(&repo, id).user("No, always keep the port fixed.").say("I will.").save();
     }
-    session.save();
     repo.typed("sessions index").success();
     for waits in [true, false] {
         repo.git(&["config", "lore.autoCurate", &waits.to_string()]);

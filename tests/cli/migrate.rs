@@ -66,8 +66,8 @@ fn removed_notes_stay_removed_agents_make_drafts_and_credentials_stay_out() {
     repo.write("AGENTS.md", format!("## Deploy\n\nUse {}.\n\n## Tests\n\nRun them.\n", token()));
     let agent = repo.as_agent("scout");
     insta::assert_snapshot!(agent.lore(&INSTRUCTIONS), @r"
-    [0e3d7c34a6] Import from instructions
-      803aa7c6ad draft      unanchored Tests (convention): Run them.
+    [56ec062351] Import from instructions
+      803aa7c6ad draft      fresh      Tests (convention): Run them.
     --- stderr
     note: read 1 file: AGENTS.md
     note: skipped AGENTS.md:3: the object holds what looks like a credential (a GitHub token)

@@ -21,7 +21,7 @@ fn written_notes_come_before_derived_claims_unless_the_query_names_one() {
     assert_eq!(ranked("database url"), "Pool size | env:DATABASE_URL");
     assert_eq!(ranked("DATABASE_URL"), "env:DATABASE_URL | Pool size");
 
-    let briefing = repo.lore(&["context"]).stdout;
+    let briefing = repo.lore(&["context", "database url"]).stdout;
     assert!(briefing.contains("Derived from the code") && !briefing.contains("env:"), "{briefing}");
     assert!(repo.lore(&["context", "rename DATABASE_URL"]).stdout.contains("env:DATABASE_URL"));
 }

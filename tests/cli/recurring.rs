@@ -1,6 +1,5 @@
 //! What recurs across sessions, as `wanted` and `stats` show it with no model.
 
-use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::shorthand::columns;
@@ -24,7 +23,7 @@ fn a_request_recurs_in_other_words_and_small_talk_does_not() {
         ("s2", "Thanks. you forgot the changelog update again"),
         ("s3", "Rename the handler"),
     ] {
-        Transcript::new(&repo, id).user("ok, go ahead").say("Done").user(prompt).save();
+        Transcript::apart(&repo, id).user("ok, go ahead").say("Done").user(prompt).save();
     }
     assert_eq!(recurring(&repo), ["2 You forgot to update the changelog"]);
     repo.learn(&["Changelog", "preference", "People forgot to update it.", "--on", "finish"]);
@@ -36,7 +35,7 @@ fn an_error_recurs_only_if_it_was_mended_in_the_same_way() {
     let repo = Repo::project();
     for (id, guess) in [("s1", "alpha"), ("s2", "beta"), ("s3", "gamma")] {
         let path = format!("app/[{guess}]/page.js");
-        let mut session = Transcript::new(&repo, id);
+        let mut session = Transcript::apart(&repo, id);
         let unquoted = format!("Exit code 1\n(eval):1: no matches found: {path}");
         session = run(session, &format!("git add {path}"), &unquoted);
         session = run(session, &format!("git add '{path}'"), "");
@@ -56,7 +55,7 @@ fn each_rule_of_a_linter_recurs_though_a_pipe_hid_its_exit_code() {
         );
         let edit =
             json!({"file_path": format!("{name}.go"), "old_string": "x", "new_string": name});
-        run(Transcript::new(&repo, id), "make lint | tail", &findings)
+        run(Transcript::apart(&repo, id), "make lint | tail", &findings)
             .tool("Edit", edit, "")
             .save();
     }
@@ -67,18 +66,27 @@ fn each_rule_of_a_linter_recurs_though_a_pipe_hid_its_exit_code() {
 #[test]
 fn stats_say_whether_a_lesson_recurred_after_it_was_written() {
     let repo = Repo::project();
-    let fail = |id: &str, time: Timestamp| {
-        let session = Transcript::new(&repo, id).at(time);
+    let fail = |id: &str, time: &str| {
+        let session = Transcript::apart(&repo, id).at(time.parse().unwrap());
         run(session, "make", "Exit code 2\nError: the ledger is locked").save();
         repo.typed("sessions index").success();
     };
-    let hour = SignedDuration::from_hours(1);
-    fail("s1", Timestamp::now() - hour);
-    fail("s2", Timestamp::now() - hour);
+    fail("s1", "2001-01-01T00:00:00Z");
+    fail("s2", "2001-01-02T00:00:00Z");
     repo.learn(&["Ledger", "gotcha", "Wait a minute.", "--on", "error:ledger is locked"]);
     let lessons = || columns(&repo.json(&["stats"])["lessons"], "subject before after");
     assert_eq!(lessons(), ["Ledger 2 0"]);
-    fail("s3", Timestamp::now() + hour);
+    fail("s3", "2101-01-01T00:00:00Z");
     assert_eq!(lessons(), ["Ledger 2 1"]);
     assert!(!repo.as_agent("codex").typed("stats").success().stdout.contains("since"));
+}
+
+#[test]
+fn a_long_task_that_is_given_again_is_no_lesson() {
+    let repo = Repo::project();
+    let task = "The footer doesn't fit on a phone, and its links overlap the badge of the licence in every theme that we ship";
+    for id in ["s1", "s2", "s3"] {
+        Transcript::apart(&repo, id).user(task).save();
+    }
+    assert!(recurring(&repo).is_empty());
 }

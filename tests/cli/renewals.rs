@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::hook::{start, told, tool};
+use crate::hook::{told, tool};
 use crate::pair::{NOTE, Pair};
 use crate::review::review;
 use crate::world::Repo;
@@ -84,7 +84,7 @@ fn an_agent_is_shown_the_change_in_its_briefing_at_a_prompt_and_before_an_edit()
     let prompt = json!({"hook_event_name": "UserPromptSubmit", "session_id": "s2", "prompt": "why do refused calls burn through the quota"});
     let edit = tool("PreToolUse", "Edit", json!({"file_path": ann.dir.join("lim.py")}));
     for text in [
-        told(&ann, "codex", start("startup")),
+        ann.agent().typed("context quota").stdout,
         told(&ann, "claude-code", prompt),
         told(&ann, "claude-code", edit),
     ] {

@@ -13,6 +13,8 @@ use crate::world::Repo;
 pub struct Transcript {
     repo: Repo,
     session: String,
+    /// The store takes a record with the id and the text of another session's for its copy.
+    id_prefix: String,
     time: Timestamp,
     /// Fields for every record from here on.
     extra: Value,
@@ -25,10 +27,16 @@ impl Transcript {
         Self {
             repo: repo.clone(),
             session: session.into(),
+            id_prefix: "u".into(),
             time,
             extra: json!({}),
             lines: Vec::new(),
         }
+    }
+
+    /// A session that is no fork of another, though it may say the same.
+    pub fn apart(repo: &Repo, session: &str) -> Self {
+        Self { id_prefix: format!("{session}-"), ..Self::new(repo, session) }
     }
 
     pub fn at(self, time: Timestamp) -> Self {
@@ -41,7 +49,7 @@ impl Transcript {
 
     fn record(mut self, role: &str, content: Value) -> Self {
         let mut record = json!({
-            "type": role, "uuid": format!("u{}", self.lines.len()), "sessionId": self.session, "cwd": self.repo.dir,
+            "type": role, "uuid": format!("{}{}", self.id_prefix, self.lines.len()), "sessionId": self.session, "cwd": self.repo.dir,
             "gitBranch": "main", "timestamp": self.time.to_string(),
             "message": {"role": role, "content": content, "model": (role == "assistant").then_some("model-1")},
         });

@@ -65,9 +65,12 @@ pub fn apply(
     }
     Ledger::update(curator, |ledger| {
         for cluster in clusters {
-            let record = ledger.clusters.entry(cluster.lead().id()).or_default();
-            record.sessions = cluster.sessions();
-            record.failures = 0;
+            let rules = cluster.signs.iter().filter(|sign| sign.kind.is_lasting());
+            for sign in rules.chain([cluster.lead()]) {
+                let record = ledger.clusters.entry(sign.id()).or_default();
+                record.sessions = cluster.sessions();
+                record.failures = 0;
+            }
         }
     })
 }
@@ -109,7 +112,12 @@ fn source_of<'a>(quote: &str, clusters: impl Iterator<Item = &'a Cluster>) -> Re
             if is_said && sign.kind != Kind::Failure {
                 return Ok(Source { cluster, sign, is_told: true });
             }
-            if is_said || has_quote(&setting.before) || has_quote(&setting.after) {
+            if is_said
+                || [&setting.before, &setting.after, &setting.answer]
+                    .map(String::as_str)
+                    .into_iter()
+                    .any(has_quote)
+            {
                 found.get_or_insert(Source { cluster, sign, is_told: false });
             }
         }

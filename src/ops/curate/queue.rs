@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::memory::Memory;
 use crate::ops::jobs::ledger::{self, Curated, Ledger};
 use crate::ops::usage::recurring::lessons::Lessons;
-use crate::ops::usage::recurring::{self, Cluster, Kind};
+use crate::ops::usage::recurring::{self, Cluster, Kind, Sign};
 use crate::sessions::{SessionRow, Store};
 use crate::support::text::excerpt;
 
@@ -16,6 +16,8 @@ const PRESSING_SESSIONS: usize = 3;
 /// What recurs in the project, the most costly first.
 pub struct Queue {
     clusters: Vec<Cluster>,
+    /// What has not recurred. It is taken only from a session that is named.
+    singles: Vec<Cluster>,
     /// Only the clusters that this session has a part in are taken.
     named: Option<SessionRow>,
 }
@@ -24,12 +26,17 @@ impl Queue {
     pub fn read(memory: &Memory, named: Option<&str>) -> Result<Self> {
         let store = Store::open_or_empty()?;
         let named = named.map(|name| own_session(memory, &store, name)).transpose()?;
-        Ok(Self { clusters: recurring::clusters(&recurring::signs(memory, &store)?), named })
+        let signs = recurring::signs(memory, &store)?;
+        let clusters = with_new_rules_apart(recurring::clusters(&signs), &Ledger::read(memory)?);
+        Ok(Self { singles: recurring::singles(&signs, &clusters), clusters, named })
     }
 
     /// The cluster that a job's id names by one of its signs.
     pub fn find(&self, sign: &str) -> Option<&Cluster> {
-        self.clusters.iter().find(|cluster| cluster.signs.iter().any(|own| own.id() == sign))
+        self.clusters
+            .iter()
+            .chain(&self.singles)
+            .find(|cluster| cluster.signs.iter().any(|own| own.id() == sign))
     }
 
     /// Those that no job has been about, each after the number of its jobs that failed.
@@ -37,13 +44,14 @@ impl Queue {
         let ledger = Ledger::read(memory)?;
         let lessons = Lessons::read(memory)?;
         let mut open = Vec::new();
-        for cluster in &self.clusters {
+        let singles = if self.named.is_some() { &self.singles[..] } else { &[] };
+        for cluster in self.clusters.iter().chain(singles) {
             let is_named = |row| cluster.signs.iter().any(|sign| sign.session == row);
+            if !self.named.is_none_or(is_named) {
+                continue;
+            }
             let record = record_of(&ledger, cluster);
-            if self.named.is_none_or(is_named)
-                && is_due(&record, cluster)
-                && !lessons.cover(cluster)
-            {
+            if is_due(&record, cluster) && !lessons.cover(cluster) {
                 open.push((record.failures, cluster));
             }
         }
@@ -75,6 +83,25 @@ impl Queue {
         };
         ledger::note_waiting(memory, self.waiting(memory)?.iter().any(is_pressing))
     }
+}
+
+/// A rule that is worded like one which has been curated may yet be another.
+fn with_new_rules_apart(clusters: Vec<Cluster>, ledger: &Ledger) -> Vec<Cluster> {
+    let mut all = Vec::new();
+    for mut cluster in clusters {
+        let mut new = Vec::new();
+        if record_of(ledger, &cluster).sessions > 0 {
+            let is_new = |sign: &mut Sign| {
+                sign.kind.is_lasting() && !ledger.clusters.contains_key(&sign.id())
+            };
+            new.extend(cluster.signs.extract_if(.., is_new));
+        }
+        all.push(cluster);
+        if !new.is_empty() {
+            all.push(Cluster { signs: new });
+        }
+    }
+    all
 }
 
 pub fn is_due(record: &Curated, cluster: &Cluster) -> bool {

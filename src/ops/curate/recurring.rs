@@ -66,6 +66,9 @@ fn described(cluster: &Cluster) -> String {
         let is_new = wordings.insert(sign.text.to_lowercase());
         if sessions.len() < MOST_EXAMPLES && sessions.insert(sign.session) {
             lines.push(example(sign));
+            if sessions.len() == 1 && !sign.setting.answer.is_empty() {
+                lines.push(format!("  it answered: {}", sign.setting.answer));
+            }
         } else if is_new && others.len() < MOST_WORDINGS {
             others.push(format!("- also: {}", excerpt(&sign.shown(), 160)));
         }
@@ -78,6 +81,7 @@ fn example(sign: &Sign) -> String {
     let own = sign.shown();
     let setting = &sign.setting;
     let parts = match sign.kind {
+        Kind::Failure if setting.before.is_empty() => vec![("the user pasted", &own)],
         Kind::Failure => vec![("the agent", &setting.before), ("it printed", &own)],
         Kind::Refusal if !setting.prompt.contains(&own) => vec![
             ("the user had asked", &setting.prompt),

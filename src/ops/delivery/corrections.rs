@@ -11,8 +11,8 @@ use crate::git::StateFile;
 use crate::harness::payload::Moment;
 use crate::memory::Memory;
 use crate::ops::jobs::ledger;
-use crate::ops::usage::recurring::Kind;
-use crate::ops::usage::recurring::typed::{self, Terms};
+use crate::ops::usage::recurring::sentences::{self, Kind};
+use crate::ops::usage::recurring::typed::Terms;
 use crate::search::fulltext::Analyzer;
 use crate::sessions::Store;
 use crate::support::private::without_private;
@@ -75,8 +75,8 @@ pub fn correction_to_save(
     let mut found = None;
     if record.prompts_until_ask == 0 && asks.owed <= MOST_OWED {
         let prompt = without_private(&prompt.unwrap_or_default());
-        let sentences = typed::sentences(&prompt);
-        let has = |kind| sentences.iter().any(|sentence| typed::kind_of(sentence) == kind);
+        let sentences = sentences::typed(&prompt);
+        let has = |kind| sentences.iter().any(|sentence| sentences::kind_of(sentence) == kind);
         // Who refuses a call without a word gives the reason in the next prompt.
         if refusal.is_some_and(|reason| reason.contains(' ') || has(Kind::Correction)) {
             found = Some(Correction::Refusal);
@@ -141,7 +141,7 @@ fn said_before(memory: &Memory, call: &Call, sentences: &[&str]) -> Result<Vec<S
             let theirs = Terms::of(&mut analyzer, sentence);
             theirs.is_some_and(|theirs| own.iter().any(|own| own.cosine(&theirs) >= SAME_SENTENCE))
         };
-        if typed::sentences(&prompt.text).iter().any(is_same) {
+        if sentences::typed(&prompt.text).iter().any(is_same) {
             earlier.push(prompt.id.to_string());
         }
     }

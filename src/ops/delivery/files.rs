@@ -218,7 +218,8 @@ impl Look<'_> {
         let is_prose = instructions::is_rules(path) || path.ends_with(".md");
         let text = if is_prose && !claims.is_empty() { self.code().read(path) } else { None };
         let is_known = |claim: &mut ClaimReport| {
-            loaded.has(claim) || text.as_ref().is_some_and(|text| loaded::stands_in(text, claim))
+            let is_in_file = text.as_ref().is_some_and(|text| loaded::stands_in(text, claim));
+            is_in_file || loaded.has(claim)
         };
         for claim in claims.extract_if(.., is_known) {
             self.record.note(claim.id, claim.freshness == Freshness::Stale);

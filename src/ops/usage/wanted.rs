@@ -92,10 +92,12 @@ fn recurring_without_note(memory: &Memory) -> Result<Vec<Recurring>> {
     let purged = purge::secrets::known(memory)?;
     let mut found = Vec::new();
     for cluster in recurring::clusters(&recurring::signs(memory, &store)?) {
-        if cluster.sessions() < 2 || lessons.cover(&cluster) {
+        let lead = cluster.lead();
+        // Two plain requests are alike by chance.
+        let fewest = if lead.kind == recurring::Kind::Request { 3 } else { 2 };
+        if cluster.sessions() < fewest || lessons.cover(&cluster) {
             continue;
         }
-        let lead = cluster.lead();
         let mend = if lead.kind == recurring::Kind::Failure { &lead.setting.after } else { "" };
         found.push(Recurring {
             kind: lead.kind,

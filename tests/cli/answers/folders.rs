@@ -91,7 +91,7 @@ fn a_review_and_a_search_find_notes_by_the_new_path() {
     let review = dev.json(&["context", "--base", "HEAD"]);
     let titles = |list: &str| crate::shorthand::columns(&review[list], "subject");
     assert_eq!(titles("stale"), ["Lines", "Whole"]);
-    assert_eq!(titles("claims"), ["Named", "Folder", "Glob"]);
+    assert_eq!(titles("claims"), ["Named", "Glob", "Folder"]);
 }
 
 #[test]

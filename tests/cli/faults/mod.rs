@@ -197,7 +197,7 @@ impl Run {
     fn check_convergence(mut self) -> BTreeMap<Fault, u64> {
         for at in [0, 1, 2, 0, 1] {
             self.clones[at].typed("promote --all").success();
-            AGENTS.iter().chain([&work::CURATOR]).for_each(|agent| self.model.promote(at, agent));
+            AGENTS.iter().for_each(|agent| self.model.promote(at, agent));
             assert!([0, 2].contains(&self.clones[at].typed("sync").code));
             self.model.sync(at);
         }

@@ -8,8 +8,6 @@ use crate::tasks::task;
 use crate::transcript::Transcript;
 use crate::world::Repo;
 
-pub const CURATOR: &str = "curator";
-
 impl Run {
     pub fn curate(&mut self, at: usize, repo: &Repo, name: &str) {
         let quote = format!("Always keep {name} at 3000");
@@ -18,9 +16,9 @@ impl Run {
         let note = json!({"subject": name, "predicate": "is", "object": "3000", "when": "a port", "files": ["src/server.js:1"], "quote": quote});
         crate::curate::script(repo, &json!({"notes": [note]}));
         repo.git(&["config", "lore.modelJobsPerDay", "1000"]);
-        self.command(at, repo, &format!("curate {name}"), "", |model| {
-            model.write(at, Some(CURATOR), &[name.to_owned()])
-        });
+        // The note is personal, so the team's memory must stay as it is.
+        self.command(at, repo, &format!("curate {name}"), "", |_| {});
+        assert!(repo.ask("list --personal", "subject").contains(&name.to_owned()));
     }
 
     pub fn do_task(&mut self, at: usize, repo: &Repo, agent: &'static str, name: &str) {

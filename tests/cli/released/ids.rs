@@ -8,7 +8,7 @@ use crate::transcript::Transcript;
 use crate::world::{Repo, World};
 
 const VECTORS: &str = include_str!("../../../fixtures/ids-1.txt");
-/// New anchors in the later languages have shapes of version 2.
+/// New anchors in the later languages have shapes of version 2, and an imported rule cites its lines.
 const LATER_VECTORS: &str = include_str!("../../../fixtures/ids-2.txt");
 /// White space of several kinds, what only looks like it, what needs an escape, and text that NFC changes.
 const AWKWARD: &str =
@@ -236,9 +236,12 @@ fn this_version_gives_the_vectors() {
         vectors.sort();
         found.extend(vectors.iter().map(|(input, id)| format!("{input} = {id}\n")));
     }
-    let later = if cfg!(feature = "more-languages") { LATER_VECTORS } else { "" };
-    let input = |line: &'static str| line.split(" = ").next();
-    let vector = |line| later.lines().find(|new| input(new) == input(line)).unwrap_or(line);
+    let applies = |line: &&str| cfg!(feature = "more-languages") || !line.starts_with("evidence");
+    let later = Vec::from_iter(LATER_VECTORS.lines().filter(applies));
+    // One command gives several events, which are told apart by their keys.
+    let input =
+        |line: &'static str| line.split(if line.ends_with(".event") { "." } else { " = " }).next();
+    let vector = |line| later.iter().copied().find(|new| input(new) == input(line)).unwrap_or(line);
     let expected: String = VECTORS.lines().map(|line| format!("{}\n", vector(line))).collect();
     let diff = similar::TextDiff::from_lines(&expected, &found);
     assert!(

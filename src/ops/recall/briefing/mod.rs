@@ -14,7 +14,7 @@ use self::stores::{Matches, Stores};
 use self::topic::Topic;
 use super::layout::{Briefing, Frame, Part};
 use super::search::StoreReader;
-use crate::code::anchors::AnchorKind;
+use crate::code::anchors::{AnchorKind, Freshness};
 use crate::error::Result;
 use crate::memory::board::ClosedItems;
 use crate::memory::{ClaimReport, Memory, Scope, Store};
@@ -23,6 +23,8 @@ use crate::model::ontology::PREFERENCE;
 use crate::step::{Step, Wording};
 
 pub const DEFAULT_BUDGET: usize = 8000;
+/// So few take less room to name than a search for them would.
+const FEW_NOTES: usize = 4;
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -106,10 +108,16 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     selection.offer(Part::Told, told);
     selection.offer(Part::Work, work);
     selection.offer(Part::Relevant, relevant);
-    let entries = selection.into_entries();
 
     let categories = Categories::of(&stores)?;
     let total = stores.project.served_drafts()? + categories.total();
+    if selection.is_empty() && !topic.has_task() && request.scales.is_empty() && total <= FEW_NOTES
+    {
+        let mut all = stores.gather(|store| store.any_notes(FEW_NOTES, &[]))?;
+        all.retain(|claim| claim.freshness != Freshness::Stale && !names_its_moment(claim));
+        selection.offer(Part::Overview, all);
+    }
+    let entries = selection.into_entries();
     if !request.notes_only {
         opening.extend(state::what_waits(&stores.project, &closed, request)?);
         if topic.has_task() {
@@ -139,6 +147,10 @@ fn reader_of(opened: &Result<Option<(Memory, Scope)>>) -> Result<Option<StoreRea
 /// Whether the note has no moment of its own, at which it would come.
 fn is_standing(claim: &ClaimReport) -> bool {
     claim.on.is_empty() && claim.evidence.iter().all(|place| place.kind == AnchorKind::Name)
+}
+
+fn names_its_moment(claim: &ClaimReport) -> bool {
+    !claim.on.is_empty() || claim.evidence.iter().any(|place| place.kind == AnchorKind::Scope)
 }
 
 fn is_preference(claim: &ClaimReport) -> bool {

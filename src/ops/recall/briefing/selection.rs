@@ -67,6 +67,10 @@ impl<'a> Selection<'a> {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub fn into_entries(self) -> Vec<Entry> {
         self.entries
     }
@@ -83,7 +87,7 @@ impl<'a> Selection<'a> {
     /// Whether the part still had one.
     fn take_place(&mut self, part: Part) -> bool {
         let places = match part {
-            Part::Pinned | Part::Work => usize::MAX,
+            Part::Pinned | Part::Work | Part::Overview => usize::MAX,
             Part::Preferences => MOST_PREFERENCES,
             Part::Told => MOST_TOLD,
             Part::Relevant => self.most_relevant,

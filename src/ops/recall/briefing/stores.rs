@@ -145,7 +145,7 @@ impl StoreReader<'_> {
         self.written(keys.copied().filter(|key| seen.insert(*key)), MOST_OF_PACKAGE, &[])
     }
 
-    fn any_notes(&self, most: usize, scales: &[Scale]) -> Result<Vec<ClaimReport>> {
+    pub fn any_notes(&self, most: usize, scales: &[Scale]) -> Result<Vec<ClaimReport>> {
         let accepted = self.catalog.keys_by_prefix(Tag::Category(""))?;
         let shared_drafts = self.catalog.keys(Tag::Unreviewed(State::Draft))?;
         self.written(accepted.into_iter().chain(shared_drafts), most, scales)

@@ -37,7 +37,13 @@ pub fn groups<'a>(signs: &[&'a Sign]) -> Vec<Vec<&'a Sign>> {
         // Whatever keeps to a linter's rule is the same mend.
         let is_mended = |sign: &&Sign| !sign.setting.after.is_empty();
         let is_rule = group[0].stands_alone() && group.iter().any(is_mended);
-        if shared.is_some() || is_rule {
+        // So is any other form of the command that goes through.
+        let rephrased =
+            sessions_among(group.iter().copied().filter(|sign| sign.setting.is_rephrased));
+        if is_usual(rephrased, sessions) {
+            group.sort_by_key(|sign| !sign.setting.is_rephrased);
+            groups.push((rephrased, group));
+        } else if shared.is_some() || is_rule {
             let (count, word) = shared.unwrap_or_default();
             group.sort_by_key(|sign| (!sign.setting.mend.contains(word), !is_mended(sign)));
             groups.push((count, group));
@@ -47,14 +53,20 @@ pub fn groups<'a>(signs: &[&'a Sign]) -> Vec<Vec<&'a Sign>> {
     groups.into_iter().map(|(_, group)| group).collect()
 }
 
+fn is_usual(sessions_with_mend: usize, sessions: usize) -> bool {
+    sessions_with_mend >= LEAST_SESSIONS && sessions_with_mend * ONE_IN >= sessions
+}
+
 /// A linter's rule, or the line's words without the paths and numbers that change from run to run.
 pub fn signature(line: &str) -> Option<String> {
     if let Some(rule) = reports::rule_in(line) {
         return Some(rule.to_owned());
     }
     let line = line.to_lowercase();
-    let bare =
-        line.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    // One word after the last colon is what the error was about this time.
+    let parts = line.rsplit_once(": ").filter(|(_, last)| !last.contains(' '));
+    let tokens = parts.map_or(&*line, |(start, _)| start).split([' ', '\t', ':']);
+    let bare = tokens.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     let is_steady = |c: char| c.is_alphabetic() || matches!(c, '-' | '_' | '\'');
     let words = bare.filter(|word| !word.is_empty() && word.chars().all(is_steady));
     let words = Vec::from_iter(words.take(MOST_WORDS));
@@ -89,7 +101,7 @@ impl<'a> Mends<'a> {
             let other_failures = (everywhere.failures - self.failures).max(1);
             let is_particular = failures.len() as f64 / self.failures as f64
                 >= LEAST_LIFT * elsewhere as f64 / other_failures as f64;
-            if with_word >= LEAST_SESSIONS && with_word * ONE_IN >= sessions && is_particular {
+            if is_usual(with_word, sessions) && is_particular {
                 best = best.max(Some((with_word, *word)));
             }
         }

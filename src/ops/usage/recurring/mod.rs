@@ -2,13 +2,15 @@
 
 mod failures;
 pub mod lessons;
+pub mod sentences;
 mod signs;
 pub mod typed;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-pub use self::signs::{Kind, Sign};
+pub use self::sentences::Kind;
+pub use self::signs::Sign;
 use crate::error::Result;
 use crate::memory::Memory;
 use crate::ops::jobs::ledger;
@@ -20,6 +22,8 @@ const MOST_SESSIONS: usize = 400;
 const MOST_FROM_A_SESSION: usize = 3;
 /// A cluster with this share of its messages in a costlier one only repeats that.
 const REPEATED_SHARE: f64 = 0.7;
+const SHORTEST_TASK: usize = 100;
+const RESTART_MILLISECONDS: i64 = 12 * 3600 * 1000;
 
 /// Signs that are about the same thing.
 pub struct Cluster {
@@ -35,7 +39,21 @@ pub fn signs(memory: &Memory, store: &Store) -> Result<Vec<Sign>> {
         signs.extend(signs::of_session(store, *row, session)?);
     }
     signs.sort_by_key(|sign| sign.time);
+    drop_restarts(&mut signs);
     Ok(signs)
+}
+
+/// Who gives a long task to a new session again, word for word, has not had to repeat a lesson.
+fn drop_restarts(signs: &mut Vec<Sign>) {
+    let mut first: HashMap<String, (MessageId, i64)> = HashMap::new();
+    signs.retain(|sign| {
+        let prompt = &sign.setting.prompt;
+        if sign.kind == Kind::Refusal || prompt.len() < SHORTEST_TASK {
+            return true;
+        }
+        let (message, time) = *first.entry(prompt.clone()).or_insert((sign.message, sign.time));
+        message == sign.message || sign.time - time > RESTART_MILLISECONDS
+    });
 }
 
 /// The most costly first. A standing rule or a reason for a refusal needs no second sign.
@@ -49,6 +67,15 @@ pub fn clusters(signs: &[Sign]) -> Vec<Cluster> {
     }
     clusters.sort_by_cached_key(|cluster| Reverse(cluster.cost()));
     clusters
+}
+
+/// A cluster of its own for each message that is in none, unless it is an error that nothing mended.
+pub fn singles(signs: &[Sign], clusters: &[Cluster]) -> Vec<Cluster> {
+    let clustered = clusters.iter().flat_map(|cluster| &cluster.signs);
+    let mut seen: HashSet<MessageId> = clustered.map(|sign| sign.message).collect();
+    let tells = |sign: &&Sign| sign.kind != Kind::Failure || !sign.setting.after.is_empty();
+    let alone = signs.iter().filter(tells).filter(|sign| seen.insert(sign.message));
+    alone.map(|sign| Cluster { signs: vec![sign.clone()] }).collect()
 }
 
 /// An error of several lines, or a prompt of several sentences, gives a cluster for each.

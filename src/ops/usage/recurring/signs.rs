@@ -1,11 +1,9 @@
 //! What a session shows of a lesson: what its user typed, and its commands that failed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use serde::Serialize;
-
-use super::typed;
+use super::sentences::{self, Kind};
 use crate::error::Result;
 use crate::harness::payload::Payload;
 use crate::harness::{answer, is_relayed, refusal, reports};
@@ -15,7 +13,7 @@ use crate::secrets;
 use crate::sessions::browse::SessionReport;
 use crate::sessions::{self, MessageId, Role, SessionRow, Store, Stored};
 use crate::support::private::without_private;
-use crate::support::text::excerpt;
+use crate::support::text::{excerpt, one_line};
 
 /// How the hook's texts start. Some harnesses add them to a prompt or to a tool's output.
 const DELIVERIES: [&str; 4] =
@@ -26,29 +24,6 @@ const CALLS_TO_MEND: usize = 10;
 const SETTING_LENGTH: usize = 260;
 /// How much of a text is searched for credentials before it is cut to that.
 const REDACTED_BYTES: usize = 8000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Request,
-    /// A request that finds fault with what the agent did.
-    Correction,
-    Rule,
-    Refusal,
-    Failure,
-}
-
-impl Kind {
-    /// Roughly in tool calls. Most plain requests are chores, which no note would spare.
-    pub(super) fn cost(self) -> usize {
-        match self {
-            Self::Request => 2,
-            Self::Failure => 4,
-            Self::Correction => 6,
-            Self::Rule | Self::Refusal => 7,
-        }
-    }
-}
 
 #[derive(Clone)]
 pub struct Sign {
@@ -70,7 +45,11 @@ pub struct Setting {
     pub before: String,
     /// What it did about that.
     pub after: String,
-    /// The words that are new in that.
+    /// The start of what it said when its turn ended.
+    pub answer: String,
+    /// It ran the failed command again in another form, and that went well.
+    pub(super) is_rephrased: bool,
+    /// The words that are new in what it did.
     pub(super) mend: BTreeSet<String>,
 }
 
@@ -99,6 +78,7 @@ impl Sign {
 struct Step {
     message: Stored,
     command: Option<String>,
+    /// For a prompt, the agent's last words on it.
     result: String,
 }
 
@@ -117,6 +97,18 @@ impl Step {
             Some(command) => !Payload::of_command(command, "").only_views(),
             None => self.is_edit(),
         }
+    }
+
+    /// Whether it is much the same command as the one that failed, and went well.
+    fn rephrases(&self, failed: &Self) -> bool {
+        let (Some(new), Some(old)) = (&self.command, &failed.command) else { return false };
+        let (new_words, old_words) = (words_of(new), words_of(old));
+        let shared = new_words.intersection(&old_words).count();
+        // Another filter only shows another part of the same failure.
+        let unfiltered = |command: &str| command.split('|').next().map(one_line);
+        unfiltered(new) != unfiltered(old)
+            && shared * 2 > new_words.len().max(old_words.len())
+            && Payload::of_command(new, &self.result).error_lines().is_empty()
     }
 
     fn described(&self) -> String {
@@ -150,7 +142,9 @@ pub fn of_session(store: &Store, row: SessionRow, session: &SessionReport) -> Re
             } else if let Some(reason) = refusal::reason(&step.result) {
                 signs.extend(of_refusal(step, reason, earlier, later));
             } else if let Some(command) = &step.command {
-                signs.extend(of_failure(step, command, later));
+                let lines = Payload::of_command(command, &step.result).findings();
+                let lines = Vec::from_iter(lines.iter().map(String::as_str));
+                signs.extend(of_errors(step, &lines, later));
             }
         }
     }
@@ -164,7 +158,13 @@ fn steps_of(store: &Store, row: SessionRow, session: &SessionReport) -> Result<V
     let mut steps: Vec<Step> = Vec::new();
     let mut places: HashMap<String, usize> = HashMap::new();
     let mut last_command = None;
+    let mut last_prompt = None;
+    let mut lore_calls = HashSet::new();
+    let mut recalled = String::new();
     store.each_in_session(row, |mut message| {
+        let start =
+            if lore_calls.contains(&message.call) { Some(0) } else { delivery_in(&message.text) };
+        recalled.extend(start.map(|start| &message.text[start..]));
         let is_prompt = message.role == Role::User && message.thread.is_empty();
         if message.kind == sessions::Kind::Result {
             let Some(step) = places.get(&message.call).and_then(|at| steps.get_mut(*at)) else {
@@ -173,11 +173,19 @@ fn steps_of(store: &Store, row: SessionRow, session: &SessionReport) -> Result<V
             if step.command.is_some() || refusal::reason(&message.text).is_some() {
                 step.result += &(own_text(&message.text, folder.as_deref()) + "\n");
             }
+        } else if message.role == Role::Assistant && message.kind == sessions::Kind::Text {
+            if let Some(prompt) = last_prompt.and_then(|at: usize| steps.get_mut(at))
+                && message.thread.is_empty()
+            {
+                prompt.result =
+                    without_echoes(&own_text(&message.text, folder.as_deref()), &recalled);
+            }
         } else if message.tool == "write_stdin" {
             // Codex waits for the rest of a long command's output by another call.
             places.extend(last_command.map(|at| (message.call, at)));
         } else if is_prompt || message.kind == sessions::Kind::Call {
             if !calls::lore_commands(&message).is_empty() {
+                lore_calls.insert(message.call);
                 return Ok(());
             }
             message.text = own_text(&message.text, folder.as_deref());
@@ -185,7 +193,9 @@ fn steps_of(store: &Store, row: SessionRow, session: &SessionReport) -> Result<V
             if command.is_some() {
                 last_command = Some(steps.len());
             }
-            if !is_prompt {
+            if is_prompt {
+                last_prompt = Some(steps.len());
+            } else {
                 places.insert(message.call.clone(), steps.len());
             }
             steps.push(Step { message, command, result: String::new() });
@@ -197,9 +207,22 @@ fn steps_of(store: &Store, row: SessionRow, session: &SessionReport) -> Result<V
 
 /// Its paths start at the session's folder.
 fn own_text(text: &str, folder: Option<&str>) -> String {
-    let delivery = DELIVERIES.iter().filter_map(|mark| text.find(mark)).min();
-    let own = without_private(&text[..delivery.unwrap_or(text.len())]);
+    let own = without_private(&text[..delivery_in(text).unwrap_or(text.len())]);
     folder.map(|folder| own.replace(folder, "")).unwrap_or(own)
+}
+
+fn delivery_in(text: &str) -> Option<usize> {
+    DELIVERIES.iter().filter_map(|mark| text.find(mark)).min()
+}
+
+/// What an agent only repeats from memory is no evidence for it.
+fn without_echoes(answer: &str, recalled: &str) -> String {
+    let start = &answer[..answer.floor_char_boundary(REDACTED_BYTES)];
+    let is_own = |part: &&str| {
+        let bare = part.trim_matches(|c: char| !c.is_alphanumeric());
+        !bare.contains(' ') || !recalled.contains(bare)
+    };
+    start.split_inclusive(['.', ':', '\n']).filter(is_own).collect()
 }
 
 fn brief(text: &str) -> String {
@@ -225,13 +248,16 @@ fn of_prompt(prompt: &Step, earlier: &[Step], later: &[Step]) -> Vec<Sign> {
         prompt: brief(text),
         before: last_act.map(Step::described).unwrap_or_default(),
         after: first_act(later),
+        answer: brief(&prompt.result),
         ..Setting::default()
     });
-    let sign = |sentence: &str| match typed::kind_of(sentence) {
+    let sign = |sentence: &str| match sentences::kind_of(sentence) {
         Kind::Correction if refused.is_some() => prompt.sign(Kind::Refusal, sentence, &setting),
         kind => prompt.sign(kind, sentence, &setting),
     };
-    typed::sentences(text).into_iter().map(sign).collect()
+    let mut signs = Vec::from_iter(sentences::typed(text).into_iter().map(sign));
+    signs.extend(of_errors(prompt, &sentences::pasted_errors(text), later));
+    signs
 }
 
 fn first_act(later: &[Step]) -> String {
@@ -252,27 +278,31 @@ fn of_refusal(call: &Step, reason: &str, earlier: &[Step], later: &[Step]) -> Op
     Some(call.sign(Kind::Refusal, reason, &setting))
 }
 
-fn of_failure(call: &Step, command: &str, later: &[Step]) -> Vec<Sign> {
-    let lines = Payload::of_command(command, &call.result).error_lines();
+/// `call` printed the lines, or is a prompt into which the user has pasted them.
+fn of_errors(call: &Step, lines: &[&str], later: &[Step]) -> Vec<Sign> {
     if lines.is_empty() {
         return Vec::new();
     }
     // A look that failed is mended by another look.
-    let is_look = !call.acts();
+    let is_look = call.command.is_some() && !call.acts();
     let mends = |step: &&Step| step.acts() || is_look && step.command.is_some();
     let candidates = Vec::from_iter(soon_after(later).filter(mends));
     let setting_with = |mend: Option<&Step>| {
+        let is_rephrased = !is_look && mend.is_some_and(|mend| mend.rephrases(call));
         let (after, mend) = mend.map(|mend| how_mended(call, mend)).unwrap_or_default();
-        Rc::new(Setting { before: call.described(), after, mend, ..Setting::default() })
+        let before = if call.is_prompt() { String::new() } else { call.described() };
+        Rc::new(Setting { before, after, is_rephrased, mend, ..Setting::default() })
     };
     let usual = setting_with(candidates.first().copied());
-    let sign = |line: &String| {
+    let sign = |line: &&str| {
         // Of a linter's findings, each is mended in its own file.
         let names_file = |path: &String| line.contains(path.rsplit('/').next().unwrap_or(path));
         let is_of_line = |step: &&&Step| {
             step.is_edit() && calls::paths_named(&step.message).iter().any(names_file)
         };
-        match candidates.iter().find(is_of_line) {
+        let is_rule = reports::rule_in(line).is_some();
+        let any_edit = || candidates.iter().find(|step| is_rule && step.is_edit());
+        match candidates.iter().find(is_of_line).or_else(any_edit) {
             Some(edit) => call.sign(Kind::Failure, line, &setting_with(Some(edit))),
             None => call.sign(Kind::Failure, line, &usual),
         }
@@ -301,13 +331,8 @@ fn how_mended(failed: &Step, mend: &Step) -> (String, BTreeSet<String>) {
 /// How Codex asks to run a command outside its sandbox.
 const ESCALATION: &str = "require_escalated";
 
-/// Quotation marks count as one word, since adding them mends many a command.
 fn words_of(code: &str) -> BTreeSet<String> {
     let words = code.split(|c: char| !c.is_alphanumeric() && c != '_');
     let words = words.filter(|word| word.len() > 1 && !word.starts_with(char::is_numeric));
-    let mut words: BTreeSet<String> = words.take(200).map(str::to_owned).collect();
-    if code.contains(['"', '\'', '\\']) {
-        words.insert("'".into());
-    }
-    words
+    words.take(200).map(str::to_owned).collect()
 }
