@@ -10,6 +10,7 @@ at which it occurs. Before a replay, a judge gives each of the notes `is_good` a
 """
 
 import argparse
+import itertools
 import json
 import statistics
 from collections import Counter
@@ -27,7 +28,7 @@ NOTE_FIELDS = ["subject", "predicate", "object", "on", "files", "when", "told"]
 
 def in_parts(sessions: list[Session]) -> list[list[Session]]:
     ends = [len(sessions) * part // PARTS for part in range(PARTS + 1)]
-    return [sessions[start:end] for start, end in zip(ends, ends[1:], strict=False)]
+    return [sessions[start:end] for start, end in itertools.pairwise(ends)]
 
 
 def index(world: World, session: Session) -> None:

@@ -172,6 +172,11 @@ pub fn caller_from_environment() -> Caller {
     Shell::current().caller()
 }
 
+/// Whether the user has turned memory off for this run of a harness.
+pub fn is_memory_off() -> bool {
+    std::env::var_os("LORE_OFF").is_some_and(|value| !value.is_empty() && value != "0")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -216,9 +221,4 @@ mod tests {
         let is_there = include_str!("../../docs/harnesses.md").contains(&format!("---|\n{rows}\n"));
         assert!(is_there, "docs/harnesses.md needs these rows:\n{rows}");
     }
-}
-
-/// Whether the user has turned memory off for this run of a harness.
-pub fn is_memory_off() -> bool {
-    std::env::var_os("LORE_OFF").is_some_and(|value| !value.is_empty() && value != "0")
 }

@@ -35,7 +35,8 @@ impl<'a> Trigger<'a> {
         let mut lines: Vec<&str> = Vec::new();
         for text in given.iter().map(|text| text.trim()) {
             let is_valid = Trigger::parse(text).is_some() && !text.contains(['\n', '\r']);
-            if !is_valid && !(text == NEVER && given.len() == 1) {
+            let is_lone_never = text == NEVER && given.len() == 1;
+            if !is_valid && !is_lone_never {
                 return Err(Error::input(format!("`{}` is no trigger", excerpt(text, 60))).with_hint(
                     "give `command:PROGRAM WORDS`, `error:TEXT` on one line, `finish`, or `never` alone",
                 ));

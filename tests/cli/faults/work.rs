@@ -17,8 +17,8 @@ impl Run {
         crate::curate::script(repo, &json!({"notes": [note]}));
         repo.git(&["config", "lore.modelJobsPerDay", "1000"]);
         // The note is personal, so the team's memory must stay as it is.
-        self.command(at, repo, &format!("curate {name}"), "", |_| {});
-        assert!(repo.ask("list --personal", "subject").contains(&name.to_owned()));
+        let output = self.command(at, repo, &format!("curate {name}"), "", |_| {});
+        assert!(repo.ask("list --personal", "subject").contains(&name.to_owned()), "{output}");
     }
 
     pub fn do_task(&mut self, at: usize, repo: &Repo, agent: &'static str, name: &str) {

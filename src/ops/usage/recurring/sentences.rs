@@ -123,10 +123,13 @@ pub fn pasted_errors(prompt: &str) -> Vec<&str> {
     errors.map(str::trim_start).take(MOST_SENTENCES).collect()
 }
 
+/// Code in backticks was typed too, and a rule may be mostly the names of things.
 fn is_prose(sentence: &str) -> bool {
-    let plain = sentence.chars().filter(|c| c.is_alphabetic() || *c == ' ').count();
+    let outside = || sentence.split('`').step_by(2).flat_map(str::chars);
+    let plain = outside().filter(|c| c.is_alphabetic() || *c == ' ').count();
+    let is_mostly_words = plain > 0 && plain * 4 >= outside().count() * 3;
     !sentence.starts_with(['>', '|', '#', '$', '<', '['])
-        && plain * 4 >= sentence.chars().count() * 3
+        && (is_mostly_words || kind_of(sentence) == Kind::Rule)
 }
 
 #[cfg(test)]
@@ -165,6 +168,9 @@ mod tests {
         let prompt = "/fix Look at a.rs first. Why is it slow?\n```\nlet all the code = out;\n```\n\
             at 0x1f3a (/usr/lib/x.so:12:3)\n- keep the tests";
         assert_eq!(typed(prompt), ["Look at a.rs first.", "Why is it slow?", "keep the tests"]);
+        for rule in ["Always use port 8080", "never rm -rf ./dist/*", "use `./x.py -v --out=a/b`"] {
+            assert_eq!(typed(rule), [rule]);
+        }
         let pasted = "The build broke\nError: the page is missing\nPlease report this to us";
         assert_eq!(typed(pasted), ["The build broke"]);
         assert_eq!(pasted_errors(pasted), ["Error: the page is missing"]);
