@@ -53,7 +53,7 @@ def curate(world: World, checkout: Path, sessions: list[Session], command: str) 
         outcome = lore("curate")
         for note in outcome["claims"]:
             if note["state"] == "active":
-                shown = lore("show", note["id"])["claims"][0]
+                shown = lore("show", note["id"])
                 note["files"] = [
                     place["path"] for place in note["evidence"] if place["kind"] != "name"
                 ]

@@ -74,7 +74,7 @@ class Memory:
         answer = json.loads(self.lore("hook", "claude-code", stdin=payload))
         lines = answer.get("hookSpecificOutput", {}).get("additionalContext", "").splitlines()
         given = [line[3:13] for line in lines if line.startswith("- [")]
-        if lines and not given:
+        if any("git lore could not answer" in line for line in lines):
             sys.exit(f"the hook failed: {lines}")
         counts.update(given=len(given), given_right=len(prompt.right.intersection(given)))
         if prompt.right:

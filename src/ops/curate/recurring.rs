@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::json;
 
+use crate::code::anchors::AnchorKind;
 use crate::error::Result;
 use crate::memory::{Memory, Scope, purge};
 use crate::model::ontology::WORK_PREFIX;
@@ -110,7 +111,8 @@ fn nearest_notes(memory: &Memory, cluster: &Cluster) -> Result<Vec<String>> {
         if !is_near || note.global || note.subject.starts_with(WORK_PREFIX) {
             continue;
         }
-        let places = note.evidence.iter().map(|place| &place.path);
+        let cited = note.evidence.iter().filter(|place| place.kind != AnchorKind::Name);
+        let places = cited.map(|place| &place.path);
         let moments = Vec::from_iter(note.on.iter().chain(places).map(String::as_str)).join(", ");
         let moments = if moments.is_empty() { "no moment".into() } else { excerpt(&moments, 160) };
         let subject = excerpt(&note.subject, 80);

@@ -13,7 +13,7 @@ impl Run {
         let quote = format!("Always keep {name} at 3000");
         Transcript::new(repo, name).user(&format!("{quote}.")).say("I will.").save();
         repo.typed("sessions index").success();
-        let note = json!({"subject": name, "predicate": "is", "object": "3000", "when": "a port", "files": ["src/server.js:1"], "quote": quote});
+        let note = json!({"subject": name, "predicate": "is", "object": "fixed", "when": "a port", "files": ["src/server.js:1"], "quote": quote});
         crate::curate::script(repo, &json!({"notes": [note]}));
         repo.git(&["config", "lore.modelJobsPerDay", "1000"]);
         // The note is personal, so the team's memory must stay as it is.

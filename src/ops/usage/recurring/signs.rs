@@ -21,7 +21,7 @@ const DELIVERIES: [&str; 4] =
 /// An agent that has made so many calls since is at something else.
 const CALLS_TO_MEND: usize = 10;
 /// How many characters are kept of each part of a sign's setting.
-const SETTING_LENGTH: usize = 260;
+const SETTING_LENGTH: usize = 320;
 /// How much of a text is searched for credentials before it is cut to that.
 const REDACTED_BYTES: usize = 8000;
 

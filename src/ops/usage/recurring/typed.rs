@@ -1,12 +1,12 @@
 //! Which of the sentences that a user typed say the same.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{Sign, sessions_among};
 use crate::search::fulltext::Analyzer;
 use crate::search::index::is_common;
-use crate::sessions::SessionRow;
+use crate::sessions::{MessageId, SessionRow};
 
 const COMMON_WEIGHT: f32 = 0.35;
 /// Stems of the words that keep a conversation going.
@@ -94,8 +94,9 @@ pub fn groups<'a>(signs: &[&'a Sign]) -> Vec<Vec<&'a Sign>> {
             .filter(|at| *at != centre && !is_taken[*at]);
         let members = Vec::from_iter(std::iter::once(centre).chain(others));
         let group = Vec::from_iter(members.iter().map(|at| signs[*at]));
+        let prompts: HashSet<MessageId> = group.iter().map(|sign| sign.message).collect();
         let recurs =
-            sessions_among(group.iter().copied()) > 1 || group.len() >= REPEATS_IN_A_SESSION;
+            sessions_among(group.iter().copied()) > 1 || prompts.len() >= REPEATS_IN_A_SESSION;
         if recurs || group[0].kind.is_lasting() {
             for at in members {
                 is_taken[at] = true;
