@@ -22,8 +22,13 @@ MOST_FILES = 4
 
 def strangers(world: World, checkout: Path, sessions: list[Session]) -> None:
     answers: dict[str, list[bool]] = {"prompts": [], "errors": []}
+    seen = set()
     for session in sessions:
         for event in session.events:
+            # A fork repeats its parent's events.
+            if (event.prompt, event.output) in seen:
+                continue
+            seen.add((event.prompt, event.output))
             # Each has a session of its own, since a note comes once in one.
             replay = Replay(world, checkout, dataclasses.replace(session, id=event.name))
             if event.prompt and not event.prompt.startswith("<"):

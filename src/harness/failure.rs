@@ -13,12 +13,13 @@ const CODE_FIELDS: [&str; 3] = ["exit_code", "exitCode", "exit"];
 /// How harnesses give the code in the text that the model reads.
 const CODE_LINES: [&str; 3] = ["exit code", "process exited with code", "command exited with code"];
 /// What a harness says of an output, such as that it has cut it.
-const FRAMING: [&str; 9] = [
+const FRAMING: [&str; 10] = [
     "...output truncated",
     "Full output saved to",
     "Output too large",
     "<persisted-output>",
     "Chunk ID: ",
+    "Process running with session ID",
     "Wall time: ",
     "Original token count: ",
     "Command: ",

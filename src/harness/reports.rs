@@ -26,6 +26,8 @@ const VERDICTS: &[&str] = &[
     // Maven, Gradle, make, ninja and CMake
     r"(\[INFO\] )?BUILD FAIL(URE|ED)|\[ERROR\] (Failed to execute|COMPILATION)|FAILURE: |e: \S+\.kt",
     r"g?make(\[\d+\])?: \*\*\* |\S+:\d+: \*\*\* |ninja: build stopped|CMake Error",
+    // Codex's sandbox
+    r"exec_command failed",
     // npm and pnpm
     r"npm (error|ERR!)| ?(ERR_PNPM_|ELIFECYCLE)",
 ];
@@ -82,6 +84,13 @@ pub fn show_failure(lines: &[&str]) -> bool {
 
 pub fn is_of_failure(line: &str) -> bool {
     fits(&VERDICT, line) || fits(&SYMPTOM, line)
+}
+
+/// Such a line says that a test failed, and not why.
+pub fn names_failed_test(line: &str) -> bool {
+    ["--- FAIL: ", "FAIL ", "FAIL\t", "FAIL: ", "(fail) ", "=== RUN "]
+        .iter()
+        .any(|start| line.starts_with(start))
 }
 
 pub fn rule_in(line: &str) -> Option<&str> {

@@ -60,7 +60,13 @@ pub static HARNESS: Harness = Harness {
     }),
     skill: ".github/skills/git-lore/SKILL.md",
     rules: Rules {
-        files: &[&["AGENTS.md"], &["CLAUDE.md"], &[".github/copilot-instructions.md"]],
+        files: &[
+            &["AGENTS.md"],
+            &["CLAUDE.md"],
+            &["GEMINI.md"],
+            &[".github/copilot-instructions.md"],
+        ],
+        folder: Some(".claude/rules"),
         ..Rules::AGENTS
     },
     user: UserFiles {

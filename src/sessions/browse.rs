@@ -213,17 +213,17 @@ impl Store {
         Ok(self.rows(&sql, params_from_iter(values), session_report)?.pop())
     }
 
-    /// Those that are no subagent's, the latest first.
-    pub fn led_by_a_user(
+    /// The latest first, each with whether a user led it. The others are subagents'.
+    pub fn reports_of(
         &self,
         sessions: &[SessionRow],
-    ) -> Result<Vec<(SessionRow, SessionReport)>> {
+    ) -> Result<Vec<(SessionRow, SessionReport, bool)>> {
         let sql = format!(
-            "SELECT {SESSION_COLUMNS}, row FROM sessions WHERE row IN ({}) \
-            AND (parent = '' OR row IN (SELECT session FROM forks)) ORDER BY ended DESC, id",
+            "SELECT {SESSION_COLUMNS}, row, parent = '' OR row IN (SELECT session FROM forks) AS is_led \
+            FROM sessions WHERE row IN ({}) ORDER BY ended DESC, id",
             SessionRow::sql_list(sessions)
         );
-        self.rows(&sql, [], |row| Ok((row.get("row")?, session_report(row)?)))
+        self.rows(&sql, [], |row| Ok((row.get("row")?, session_report(row)?, row.get("is_led")?)))
     }
 
     pub fn project_folders(&self) -> Result<Vec<String>> {

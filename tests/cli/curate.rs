@@ -199,17 +199,15 @@ fn the_running_agent_hears_of_a_job_and_answers_it() {
     assert!(client.refused("memory_job", reply).contains("has been answered"));
     assert!(!briefing(&mut client).contains("keep repeating"));
 
-    // What gave no note comes up again once it has grown threefold.
-    for id in ["s3", "s4", "s5"] {
-        record_session(&repo, id);
-    }
+    // What gave no note comes up again once it has doubled.
+    record_session(&repo, "s3");
     assert!(!repo.typed("curate").success().stdout.contains(SEEN));
-    record_session(&repo, "s6");
+    record_session(&repo, "s4");
     // A command from the command line is no setting of the user's.
     let job =
         repo.run("git", &["-c", "lore.modelCommand=false", "lore", "curate", "--json"], "").json();
     let prompt = job["job"]["prompt"].as_str().unwrap();
-    assert!(prompt.contains("An error, 6 times in 6 sessions"), "{prompt}");
+    assert!(prompt.contains("An error, 4 times in 4 sessions"), "{prompt}");
     let id = job["job"]["id"].as_str().unwrap();
     repo.run("git-lore", &["curate", "--answer", id], "{\"notes\": []}").success();
     assert!(!briefing(&mut client).contains("keep repeating"));

@@ -233,8 +233,8 @@ def rules(world: World) -> Cells:
         write(world.project / name, f"# Manners\n\n{text}.\n")
     world.lore("setup", world.harness.name)
     world.commit()
-    for name, text in texts.items():
-        world.lore("write", "--personal", f"From {name}", "preference", f"{text}.")
+    for number, text in enumerate(texts.values()):
+        world.lore("write", "--personal", f"Manners {number}", "preference", f"{text}.")
     for missing in [], ["CLAUDE.md", "GEMINI.md", ".claude/rules/bows.md"], ["AGENTS.md"]:
         for name in missing:
             (world.project / name).unlink()

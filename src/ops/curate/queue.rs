@@ -9,7 +9,7 @@ use crate::sessions::{SessionRow, Store};
 use crate::support::text::excerpt;
 
 /// A cluster that gave no note is worth another look once it has so many times the sessions.
-const GROWTH: usize = 3;
+const GROWTH: usize = 2;
 /// An agent is asked to answer a job once an error or a correction is in so many sessions.
 const PRESSING_SESSIONS: usize = 3;
 

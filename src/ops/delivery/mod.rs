@@ -7,6 +7,7 @@ mod project;
 mod record;
 mod relevant;
 mod session_link;
+mod topic;
 mod triggers;
 
 use std::path::{Path, PathBuf};

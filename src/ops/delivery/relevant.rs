@@ -1,6 +1,7 @@
 //! The few notes that a prompt or an error calls for, which are usually none.
 
 use super::Record;
+use super::topic::Topic;
 use crate::code::anchors::{Code, Freshness};
 use crate::error::Result;
 use crate::harness::reports;
@@ -8,23 +9,14 @@ use crate::memory::{ClaimReport, Memory, Scope};
 use crate::ops::recall::loaded::Loaded;
 use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Request, search_quietly};
 use crate::ops::review::change;
-use crate::search::fulltext::Analyzer;
 use crate::search::fulltext::errors::Distinctive;
-use crate::search::index::{Query, is_common};
+use crate::search::index::Query;
 
 const MOST_NOTES: usize = 3;
 /// See [`crate::search::index::Score::fit`].
 const LEAST_FIT: f32 = 1.0;
 /// A note that fits much worse than the best is seldom wanted too.
 const SHARE_OF_BEST: f32 = 0.7;
-const LEAST_DOUBT: f32 = 0.06;
-const LENGTH_DOUBT: f32 = 0.45;
-const USUAL_WORDS: f32 = 35.0;
-const CHORE_DOUBT: f32 = 0.4;
-const FEWEST_TOPIC_WORDS: usize = 2;
-/// What people ask for in every project.
-const CHORE_WORDS: &str = "amend branch build comment commit docs error fail git implement issue \
-    lint merge plan pr push review test update worth";
 /// Of a pasted log or file, the words around it say what is wanted.
 const BYTES_AT_EACH_END: usize = 700;
 
@@ -36,27 +28,11 @@ pub fn for_prompt(memory: &Memory, prompt: &str, record: &mut Record) -> Result<
     let query = Query::of_words(&text).meaning(&text);
     let mut hits = candidates(memory, &query)?;
     let best = hits.iter().map(|hit| hit.score_parts.fit()).fold(0.0, f32::max);
-    let doubt = doubt_of_meaning(&text);
-    hits.retain(|Hit { score_parts, claim, .. }| {
-        // The user's own notes are few, and are often about just such chores.
-        let is_doubted = score_parts.meaning.is_some() && !claim.personal && !claim.global;
-        let least = if is_doubted { LEAST_FIT + doubt } else { LEAST_FIT };
-        score_parts.fit() >= least.max(SHARE_OF_BEST * best)
+    let topic = Topic::of(&text);
+    hits.retain(|hit| {
+        hit.score_parts.fit() >= (LEAST_FIT + topic.doubt_of(hit)).max(SHARE_OF_BEST * best)
     });
     Ok(news_among(memory, hits, record))
-}
-
-/// How much better a note must fit. The model finds a chore, or a long paste, like many a note.
-fn doubt_of_meaning(prompt: &str) -> f32 {
-    let mut analyzer = Analyzer::new();
-    let chores = analyzer.query_terms(CHORE_WORDS);
-    let terms = analyzer.query_terms(prompt);
-    let is_topic = |term: &&String| {
-        !is_common(term) && !chores.contains(term) && term.starts_with(char::is_alphabetic)
-    };
-    let is_chore = terms.iter().filter(is_topic).count() < FEWEST_TOPIC_WORDS;
-    let length = prompt.split_whitespace().count() as f32 / USUAL_WORDS;
-    LEAST_DOUBT + LENGTH_DOUBT * length.max(1.0).ln() + if is_chore { CHORE_DOUBT } else { 0.0 }
 }
 
 /// The notes that quote the error. One that is only about the same things would be noise.

@@ -20,10 +20,11 @@ const MOST_WORDS: usize = 8;
 pub fn groups<'a>(signs: &[&'a Sign]) -> Vec<Vec<&'a Sign>> {
     let mut by_signature: BTreeMap<String, Vec<&Sign>> = BTreeMap::new();
     for sign in signs {
-        let Some(signature) = signature(&sign.text) else { continue };
-        let group = by_signature.entry(signature).or_default();
-        if group.last().is_none_or(|last| last.message != sign.message) {
-            group.push(sign);
+        for signature in signatures(&sign.text) {
+            let group = by_signature.entry(signature).or_default();
+            if group.last().is_none_or(|last| last.message != sign.message) {
+                group.push(sign);
+            }
         }
     }
     let everywhere = Mends::of(signs);
@@ -57,15 +58,25 @@ fn is_usual(sessions_with_mend: usize, sessions: usize) -> bool {
     sessions_with_mend >= LEAST_SESSIONS && sessions_with_mend * ONE_IN >= sessions
 }
 
-/// A linter's rule, or the line's words without the paths and numbers that change from run to run.
-pub fn signature(line: &str) -> Option<String> {
+/// A linter's rule, or else how the line starts and the cause that it ends in.
+fn signatures(line: &str) -> Vec<String> {
     if let Some(rule) = reports::rule_in(line) {
-        return Some(rule.to_owned());
+        return vec![rule.to_owned()];
     }
     let line = line.to_lowercase();
-    // One word after the last colon is what the error was about this time.
-    let parts = line.rsplit_once(": ").filter(|(_, last)| !last.contains(' '));
-    let tokens = parts.map_or(&*line, |(start, _)| start).split([' ', '\t', ':']);
+    let Some((start, cause)) = line.rsplit_once(": ") else {
+        return Vec::from_iter(steady_words(&line));
+    };
+    // One word after the last colon is what the error was about this time, unless that is a program.
+    if !cause.contains(' ') && !start.ends_with("command not found") {
+        return Vec::from_iter(steady_words(start));
+    }
+    [&line, cause].into_iter().filter_map(steady_words).collect()
+}
+
+/// Without the paths and numbers that change from run to run.
+fn steady_words(text: &str) -> Option<String> {
+    let tokens = text.split([' ', '\t', ':']);
     let bare = tokens.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     let is_steady = |c: char| c.is_alphabetic() || matches!(c, '-' | '_' | '\'');
     let words = bare.filter(|word| !word.is_empty() && word.chars().all(is_steady));

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::typed::Terms;
+use super::typed::{Terms, is_compound};
 use super::{Cluster, Kind, Sign, sessions_among};
 use crate::error::Result;
 use crate::harness::reports;
@@ -157,7 +157,11 @@ impl Lesson {
             return self.errors.iter().any(|text| probe.lowered.contains(text))
                 || error.is_in(&self.text);
         }
-        let shared = probe.telling.iter().filter(|term| self.terms.contains(*term)).count();
+        let has = |term: &&String| {
+            self.terms.contains(*term)
+                || is_compound(term) && self.text.to_lowercase().contains(*term)
+        };
+        let shared = probe.telling.iter().filter(has).count();
         shared >= FEWEST_WORDS && shared * 4 >= probe.telling.len() * 3
     }
 

@@ -33,10 +33,13 @@ pub struct Cluster {
 
 /// What the project's sessions show, the oldest first.
 pub fn signs(memory: &Memory, store: &Store) -> Result<Vec<Sign>> {
-    let sessions = store.led_by_a_user(&ledger::sessions_of(memory, store)?)?;
+    let sessions = store.reports_of(&ledger::sessions_of(memory, store)?)?;
     let mut signs = Vec::new();
-    for (row, session) in sessions.iter().take(MOST_SESSIONS) {
-        signs.extend(signs::of_session(store, *row, session)?);
+    for (row, session, is_led_by_user) in sessions.iter().take(MOST_SESSIONS) {
+        let mut own = signs::of_session(store, *row, session)?;
+        // Nobody typed a subagent's prompt.
+        own.retain(|sign| *is_led_by_user || sign.kind == Kind::Failure);
+        signs.extend(own);
     }
     signs.sort_by_key(|sign| sign.time);
     drop_restarts(&mut signs);
@@ -80,6 +83,7 @@ pub fn singles(signs: &[Sign], clusters: &[Cluster]) -> Vec<Cluster> {
 
 /// An error of several lines, or a prompt of several sentences, gives a cluster for each.
 fn without_repeats(clusters: Vec<Cluster>) -> Vec<Cluster> {
+    let mut leads = HashSet::new();
     let mut kept: Vec<(HashSet<MessageId>, Cluster)> = Vec::new();
     for cluster in clusters {
         let own: HashSet<MessageId> = cluster.signs.iter().map(|sign| sign.message).collect();
@@ -88,7 +92,9 @@ fn without_repeats(clusters: Vec<Cluster>) -> Vec<Cluster> {
                 >= REPEATED_SHARE * own.len().max(other.len()) as f64
         };
         // One run of a linter breaks several rules, and one prompt may state several.
-        if cluster.lead().stands_alone() || !kept.iter().any(repeats) {
+        if leads.insert(cluster.lead().id())
+            && (cluster.lead().stands_alone() || !kept.iter().any(repeats))
+        {
             kept.push((own, cluster));
         }
     }

@@ -11,7 +11,9 @@ use crate::harness::reports;
 /// A longer prompt is mostly pasted, and only its first and last paragraphs are read.
 const LONGEST_TYPED: usize = 1200;
 const SENTENCE_BYTES: Range<usize> = 8..300;
-const MOST_SENTENCES: usize = 12;
+const RUN_ON_BYTES: usize = 100;
+const SUBORDINATE: &str = "as at because for if in like on since such the when where which with";
+const MOST_SENTENCES: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -102,9 +104,25 @@ pub fn typed(prompt: &str) -> Vec<&str> {
             start = end;
         }
     }
+    let mut sentences = Vec::from_iter(sentences.into_iter().flat_map(clauses));
     sentences.retain(|sentence| SENTENCE_BYTES.contains(&sentence.len()) && is_prose(sentence));
     sentences.truncate(MOST_SENTENCES);
     sentences
+}
+
+/// Many people string their requests together with commas. A rule needs its conditions.
+fn clauses(sentence: &str) -> Vec<&str> {
+    if !sentence.contains(", ")
+        || sentence.len() < RUN_ON_BYTES
+        || kind_of(sentence) == Kind::Rule && sentence.len() < SENTENCE_BYTES.end
+    {
+        return vec![sentence];
+    }
+    let stands_alone = |clause: &&str| {
+        let words = Vec::from_iter(clause.split(' '));
+        words.len() > 2 && !SUBORDINATE.split(' ').any(|start| words[0].eq_ignore_ascii_case(start))
+    };
+    sentence.split(", ").filter(stands_alone).collect()
 }
 
 /// What follows a line of an error in its paragraph was pasted with it.
@@ -127,8 +145,9 @@ pub fn pasted_errors(prompt: &str) -> Vec<&str> {
 fn is_prose(sentence: &str) -> bool {
     let outside = || sentence.split('`').step_by(2).flat_map(str::chars);
     let plain = outside().filter(|c| c.is_alphabetic() || *c == ' ').count();
-    let is_mostly_words = plain > 0 && plain * 4 >= outside().count() * 3;
-    !sentence.starts_with(['>', '|', '#', '$', '<', '['])
+    let is_one_name = sentence.is_ascii() && !sentence.contains(' ');
+    let is_mostly_words = plain > 0 && !is_one_name && plain * 4 >= outside().count() * 3;
+    !sentence.starts_with(['>', '|', '#', '$', '<', '[', '❯'])
         && (is_mostly_words || kind_of(sentence) == Kind::Rule)
 }
 

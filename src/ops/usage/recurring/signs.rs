@@ -143,7 +143,8 @@ pub fn of_session(store: &Store, row: SessionRow, session: &SessionReport) -> Re
                 signs.extend(of_refusal(step, reason, earlier, later));
             } else if let Some(command) = &step.command {
                 let lines = Payload::of_command(command, &step.result).findings();
-                let lines = Vec::from_iter(lines.iter().map(String::as_str));
+                let mut lines = Vec::from_iter(lines.iter().map(String::as_str));
+                lines.retain(|line| !reports::names_failed_test(line));
                 signs.extend(of_errors(step, &lines, later));
             }
         }

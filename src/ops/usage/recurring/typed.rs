@@ -23,8 +23,12 @@ pub struct Terms(BTreeMap<String, f32>);
 impl Terms {
     /// `None` for a sentence that says too little to be compared, such as "go ahead".
     pub fn of(analyzer: &mut Analyzer, sentence: &str) -> Option<Self> {
-        let mut weights = BTreeMap::new();
-        analyzer.document_terms(sentence, &mut |term| {
+        // A name or an address is one thing, however many parts it has.
+        let words =
+            sentence.split(' ').map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()));
+        let (names, words): (Vec<&str>, Vec<&str>) = words.partition(|word| is_compound(word));
+        let mut weights = BTreeMap::from_iter(names.iter().map(|name| (name.to_lowercase(), 1.0)));
+        analyzer.document_terms(&words.join(" "), &mut |term| {
             let term = term.to_owned();
             if !term.starts_with(char::is_numeric) {
                 let weight =
@@ -49,12 +53,13 @@ impl Terms {
         self.telling().filter(has_start).count() * 2 > self.telling().count()
     }
 
-    /// The cosine, if the two say the same. Those with one telling word in common, and each another, do not.
+    /// The cosine, if the two say the same. One telling word in common is enough only if that is
+    /// about all that they say.
     fn likeness(&self, other: &Self) -> Option<f32> {
         let shared = self.telling().filter(|term| other.0.contains_key(*term)).count();
-        let fewest = self.telling().count().min(other.telling().count());
+        let all = self.telling().count() + other.telling().count() - shared;
         let cosine = self.cosine(other);
-        if shared >= fewest.min(2) && cosine >= ALIKE { Some(cosine) } else { None }
+        if (shared >= 2 || all <= 2) && cosine >= ALIKE { Some(cosine) } else { None }
     }
 
     pub fn cosine(&self, other: &Self) -> f32 {
@@ -62,6 +67,10 @@ impl Terms {
         let products = self.0.iter().filter_map(|(term, own)| Some(own * other.0.get(term)?));
         products.sum::<f32>() / (length(self) * length(other)).sqrt()
     }
+}
+
+pub fn is_compound(word: &str) -> bool {
+    word.is_ascii() && word.contains(['-', '/', '.', '_'])
 }
 
 fn is_small_talk(term: &str) -> bool {
