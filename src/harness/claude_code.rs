@@ -49,7 +49,11 @@ pub static HARNESS: Harness = Harness {
     }),
     skill: ".claude/skills/git-lore/SKILL.md",
     rules: Rules {
-        files: &[&["CLAUDE.md"], &[".claude/CLAUDE.md"], &["CLAUDE.local.md"]],
+        files: &[
+            &["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"],
+            &[".claude/CLAUDE.md"],
+            &["CLAUDE.local.md"],
+        ],
         folder: Some(".claude/rules"),
         follows_reading: true,
         has_imports: true,
