@@ -63,6 +63,13 @@ impl Payload {
         Self(json!({"tool_name": "shell", "tool_input": input, "tool_response": output}))
     }
 
+    /// The same for one that is known to have ended with code 0.
+    pub fn of_success(command: &str, output: &str) -> Self {
+        let mut payload = Self::of_command(command, "");
+        payload.0["tool_response"] = json!({ "stdout": output });
+        payload
+    }
+
     /// The lines that say why the command failed, or name a linter's rule. None if it went well.
     pub fn error_lines(&self) -> Vec<String> {
         self.lines_of_error(false)

@@ -16,7 +16,7 @@ const VERDICTS: &[&str] = &[
     r"(\S+(\(\d+,\d+\): |:\d+:\d+ - ))?error [A-Z]{2,3}\d+: ",
     // go, jest, vitest, pytest, unittest, TAP and Node's runner
     r" *--- FAIL: |(vet: )?\S+\.go:\d+:\d+: | ?FAIL(ED)?(:? +[^\s=]|\t|$)|ERROR \S+\.py\b",
-    r" *(Tests|Test Suites|Test Files):? +[1-9]\d* failed| +[1-9]\d* failing$",
+    r" *(Tests|Test Suites|Test Files):? +[1-9]\d* failed| +[1-9]\d* fail(ing)?$",
     r"(=+ )?(\d+ \w+, )*[1-9]\d* (failed|errors?)(, \d+ \w+)* in \d|(#|ℹ) fail [1-9]",
     // RSpec and PHPUnit
     r"\d+ examples?, [1-9]\d* failures?|FAILURES!$",
@@ -45,7 +45,7 @@ const SYMPTOMS: &[&str] = &[
 
 const SUCCESSES: &[&str] = &[
     r"test result: ok|ok +\t|OK( \(.*\))?$|PASS$|(\[INFO\] )?BUILD SUCCESS|(#|ℹ) fail 0",
-    r"(=+ )?\d+ passed\b| *Tests:? +(\d+ skipped, )?\d+ passed| +\d+ passing\b",
+    r"(=+ )?\d+ passed\b| *Tests:? +(\d+ skipped, )?\d+ passed| +\d+ passing\b| *0 fail$",
 ];
 
 /// How linters name the rule that a line breaks. The one group that matches is the name.

@@ -15,6 +15,7 @@ use crate::ops::usage::holdout;
 use crate::ops::{Memory, Scope, recall};
 use crate::step::Step;
 use crate::support::dates;
+use crate::support::private::without_private;
 use crate::support::text::{excerpt, shell_word, short_session};
 
 const SAVE_AS_YOU_GO: &str = "Save what you learn as you go, with `memory_write` or `git lore \
@@ -219,17 +220,17 @@ fn mid_session(
         None => {}
     }
     // After a briefing, so that no note comes twice.
-    let mut for_prompt = Vec::new();
+    let mut is_known = false;
     if occasion.moment == Moment::Prompt
         && let Some(prompt) = call.typed_prompt()
     {
-        for_prompt = delivery::for_prompt(memory, &prompt, record)?;
+        parts.extend(notes::newly_told(memory, &delivery::newly_told(memory, call, record)?));
+        let for_prompt = delivery::for_prompt(memory, &prompt, record)?;
+        is_known = for_prompt.iter().any(|(_, note)| delivery::restates(&prompt, note));
         parts.extend(notes::about(memory, "prompt", &for_prompt));
     }
     // The notes are worth having without this line, and `sessions` tells of a store that fails.
-    if let Ok(Some(correction)) =
-        delivery::correction_to_save(memory, call, !for_prompt.is_empty(), record)
-    {
+    if let Ok(Some(correction)) = delivery::correction_to_save(memory, call, is_known, record) {
         parts.push(ask_to_save(correction));
     }
     Ok(parts.join("\n\n"))
@@ -269,8 +270,10 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
     let mut lines = notices.clone();
     // The briefing is worth having without this line, and `sessions` tells of a store that fails.
     if let Ok(Some(last)) = delivery::last_session(memory, call) {
-        let title =
-            last.title.map(|title| format!(": {}", excerpt(&title, 100))).unwrap_or_default();
+        let title = last
+            .title
+            .map(|title| format!(": {}", excerpt(&without_private(&title), 100)))
+            .unwrap_or_default();
         lines.push(format!(
             "The last session on this branch ended on {}{title} (`git lore sessions show {}`).",
             dates::day(&last.ended),

@@ -114,6 +114,9 @@ notices! { say;
         takes one now"),
     NoLongerPersonal(id: ClaimId, departure: Departure) =>
         ("{} is the team's now, and {}", id.short(), departure.worded(say)),
+    HasNoMoment(id: ClaimId) => ("it has no trigger and no file, so your teammates' agents get it \
+        only when a prompt fits; to have it in every briefing, run {}",
+        say(&Run(format!("edit {} --pin", id.short())))),
     NoDrafts => ("there are no drafts"),
     DraftsOnAgents(drafts: usize) => ("agents hold {}; add {}, or promote first",
         count(*drafts, "draft"), say(&Flag("agent NAME"))),

@@ -112,6 +112,11 @@ impl ClaimReport {
         Self { churned, ..report }
     }
 
+    /// Whether it has no moment of its own, at which it would come.
+    pub fn is_standing(&self) -> bool {
+        self.on.is_empty() && self.evidence.iter().all(|place| place.kind == AnchorKind::Name)
+    }
+
     /// What a reader should know besides the state, in the same words everywhere.
     pub fn marks(&self) -> impl Iterator<Item = &'static str> {
         let marks = [

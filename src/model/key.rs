@@ -49,6 +49,9 @@ impl Traits {
     }
 }
 
+/// The reason of the team's copy of a personal note.
+pub const SHARED_FROM_PERSONAL: &str = "shared from a personal note";
+
 impl Key {
     /// Up to this many events, going through all of them costs less than keeping track.
     pub const FEW_EVENTS: usize = 16;
@@ -137,6 +140,17 @@ impl Key {
         standing.state.is_live()
             && [Tier::APPROVED, Tier::TOLD].contains(&standing.tier)
             && self.basis(standing).any(|event| event.reason().is_none())
+    }
+
+    /// For a note that the team has accepted, the event in which one user told or shared it.
+    pub fn telling_of_shared<'k>(&'k self, standing: &'k Standing) -> Option<&'k Event> {
+        if !standing.state.is_accepted() || self.is_personal(standing) {
+            return None;
+        }
+        self.basis(standing).find(|event| {
+            let is_told = event.observed().is_some_and(|own| own.tier == Some(Tier::TOLD));
+            is_told || event.reason() == Some(SHARED_FROM_PERSONAL)
+        })
     }
 
     /// Whether the claim waits for its pull request.

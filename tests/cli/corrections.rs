@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::hook::{told, tool};
+use crate::hook::{start, told, tool};
 use crate::transcript::{Transcript, append};
 use crate::world::Repo;
 
@@ -74,4 +74,44 @@ fn a_refusal_with_words_is_asked_for_at_the_next_call_and_never_of_a_subagent() 
     assert!(!told(&repo, "claude-code", of_subagent).contains(ASK));
     assert!(told(&repo, "claude-code", call.clone()).contains(ASK));
     assert_eq!(told(&repo, "claude-code", call), "");
+}
+
+#[test]
+fn a_running_session_hears_once_what_another_was_told() {
+    let repo = project();
+    let next = |harness| {
+        let prompt =
+            json!({"hook_event_name": "UserPromptSubmit", "session_id": "s1", "prompt": "go on"});
+        told(&repo, harness, prompt)
+    };
+    told(&repo, "codex", start("startup"));
+    repo.as_agent("scout").learn(&["Language", "preference", "Answer in German.", "--told"]);
+    assert!(next("codex").contains("Answer in German."));
+    assert_eq!(next("codex"), "");
+}
+
+#[test]
+fn a_shared_note_stays_in_its_owners_briefing_and_a_revert_makes_it_personal_again() {
+    let repo = project();
+    let note =
+        |n| json!({"subject": format!("Service {n}"), "predicate": "fact", "object": "It ships."});
+    repo.write_batch((0..9).map(note)).success();
+    let id = repo.as_agent("scout").learn(&["Trailers", "preference", "Add none.", "--told"]);
+    let shared = repo.json(&["approve", &id]);
+    assert!(shared["notices"].to_string().contains("--pin"), "{shared}");
+    assert!(told(&repo, "codex", start("startup")).contains("Add none."));
+    let teammate = repo.with_env("GIT_AUTHOR_EMAIL", "bob@example.com");
+    assert!(!teammate.typed("context").success().stdout.contains("Add none."));
+
+    repo.change(&format!("revert {}", shared["commit"].as_str().unwrap()));
+    assert_eq!(repo.ask("search trailers", "personal"), ["true"]);
+}
+
+#[test]
+fn a_private_title_is_not_in_the_next_briefing() {
+    let repo = project();
+    Transcript::new(&repo, "old").user("<private>Bill Zebra.</private> Fix the loop").save();
+    repo.typed("sessions index").success();
+    let briefing = told(&repo, "codex", start("startup"));
+    assert!(briefing.contains("Fix the loop") && !briefing.contains("Zebra"), "{briefing}");
 }

@@ -357,3 +357,13 @@ fn a_new_rule_in_the_words_of_a_curated_one_gets_its_own_job() {
     }
     assert_eq!(repo.json(&["curate"])["jobs"], json!([]));
 }
+
+#[test]
+fn a_note_that_only_needs_mending_gets_one_more_try() {
+    let repo = Repo::project();
+    record_session(&repo, "s1");
+    script(&repo, &json!({"notes": [note("Tests", "Use the fixture.", "a quote with a slip")]}));
+    for jobs in [1, 1, 0] {
+        assert_eq!(repo.json(&["curate"])["jobs"].as_array().unwrap().len(), jobs);
+    }
+}

@@ -77,6 +77,7 @@ mod retro;
 mod review;
 mod revise;
 mod route;
+mod rules;
 mod scope;
 mod search;
 mod sessions;

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use crate::hook::{start, told, tool};
-use crate::origin::Origin;
 use crate::world::Repo;
 
 const RULE: &str = "Round every invoice to whole cents with the ledger helper";
@@ -56,31 +55,6 @@ fn a_rule_is_not_repeated_to_the_harness_that_has_loaded_it() {
     assert!(!read(&repo, "docs/money.md").contains("Invoice rounding"));
     assert!(told(&repo, "codex", prompt("s2", ASKED)).contains(RULE));
     assert_eq!(repo.as_agent("claude-code").finds("invoice").len(), 1);
-}
-
-#[test]
-fn an_imported_rule_follows_its_file_there_and_back() {
-    let (_origin, repo) = Origin::start();
-    let first = format!("# Rounding\n\n{RULE}.\n\n# Logs\n\nWrite them to stderr.\n");
-    let second = "# Rounding\n\nKeep four decimal places.\n";
-    let texts = || repo.ask("list", "object");
-    repo.write("AGENTS.md", &first);
-    repo.commit_all("Add rules");
-    repo.typed("import --from instructions").success();
-    let imported = texts();
-
-    repo.write("AGENTS.md", second);
-    assert!(repo.finds("invoice").is_empty());
-    repo.typed("sync").success();
-    assert_eq!(texts(), imported, "an edit that is not committed changes no note");
-    repo.commit_all("Change the rules");
-    repo.typed("sync").success();
-    assert_eq!(texts(), ["Keep four decimal places."]);
-
-    repo.write("AGENTS.md", &first);
-    repo.commit_all("Change them back");
-    repo.typed("import --from instructions").success();
-    assert_eq!(texts(), imported);
 }
 
 #[test]

@@ -90,3 +90,16 @@ fn a_long_task_that_is_given_again_is_no_lesson() {
     }
     assert!(recurring(&repo).is_empty());
 }
+
+#[test]
+fn a_call_that_a_tool_turned_down_recurs_and_a_passing_runs_noise_does_not() {
+    let repo = Repo::project();
+    for id in ["s1", "s2"] {
+        let refusal = "<tool_use_error>Unknown skill: commit</tool_use_error>";
+        let mut session = Transcript::apart(&repo, id).tool("Skill", json!({}), refusal);
+        session = run(session, "git commit -am x", "");
+        session = run(session, "bun test", "error: the mock registry hung up\nRan 4 tests");
+        run(session, "bun test --watch", "").save();
+    }
+    assert_eq!(recurring(&repo), ["2 Unknown skill: commit"]);
+}

@@ -205,3 +205,18 @@ fn what_a_switch_brings_is_no_change_of_the_turn_and_hides_none() {
     };
     assert!(turn(&repo, "s1", work).contains("Changelog"));
 }
+
+#[test]
+fn a_lesson_outlives_a_file_that_it_only_mentions() {
+    let repo = Repo::project();
+    repo.learn(&[
+        "Logs",
+        "gotcha",
+        "Log as src/server.js does.",
+        "--personal",
+        "--on",
+        "command:make",
+    ]);
+    repo.plain("rm -q src/server.js");
+    assert!(held(&repo, "s1", before("make")).contains("Log as"));
+}

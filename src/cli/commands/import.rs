@@ -40,16 +40,18 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         if args.shared && ui.store == Store::Personal {
             return Err(both_personal_and_shared());
         }
-        let is_personal_by_default =
-            format == Format::AutoMemory && ui.store == Store::Project && !args.shared;
         let mut memory = args.dry_run.open(ui)?;
+        let is_own_file = |path: &PathBuf| crate::ops::import::is_users_own(&memory, path);
+        let is_users_own = format == Format::AutoMemory
+            || format == Format::Instructions && args.file.as_ref().is_some_and(is_own_file);
+        let is_personal_by_default = is_users_own && ui.store == Store::Project && !args.shared;
         if is_personal_by_default {
             memory = memory.into_personal()?;
         }
         let exit = import_from::run(ui, &memory, format, args.file.as_deref())?;
         if is_personal_by_default {
             ui.notice(
-                "auto-memory is imported as personal notes; `--shared` imports it for the team",
+                "this is your own, so it is imported as personal notes; `--shared` imports it for the team",
             );
         }
         return Ok(exit);

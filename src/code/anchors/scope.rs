@@ -45,6 +45,16 @@ pub fn parse_beside(code: &Code<'_>, top: &Path, given: &str, other: &Area) -> O
     Some(Area { pattern, example: other.example.clone() })
 }
 
+/// The scope of just this file, for a path from the top of the work tree.
+pub fn of_file(code: &Code<'_>, path: &str) -> Option<Area> {
+    secrets::refuse("the scope", path).ok()?;
+    if code.has_path(path) {
+        Some(Area { pattern: escaped(path), example: path.into() })
+    } else {
+        None
+    }
+}
+
 /// As in `.gitignore`, a glob without a slash matches at any depth.
 fn glob(code: &Code<'_>, current_dir: &Path, given: &str) -> Result<String> {
     let literal = &given[..given.find(WILDCARDS).unwrap_or_default()];

@@ -49,7 +49,13 @@ pub fn audit(memory: &Memory, given: &[String], progress: &dyn Fn(usize, usize))
     let files = if given.is_empty() {
         tracked_instructions(&history.files, &committed)
     } else {
-        given.iter().map(|path| memory.stored_path(path)).collect::<Result<_>>()?
+        let named = given.iter().map(|path| memory.stored_path(path));
+        named
+            .map(|path| Ok(documents_at(path?, &history.files)))
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect()
     };
     let mut mentions = Vec::new();
     for file in &files {
@@ -69,6 +75,17 @@ pub fn audit(memory: &Memory, given: &[String], progress: &dyn Fn(usize, usize))
         files: files.into_iter().collect(),
         shallow: !memory.git.shallow_commits().is_empty(),
     })
+}
+
+/// A folder's Markdown files, or else the path itself.
+fn documents_at(path: String, files: &[ListedFile]) -> Vec<String> {
+    let is_below = |file: &&ListedFile| {
+        file.path.ends_with(".md")
+            && file.path != path
+            && std::path::Path::new(&file.path).starts_with(&path)
+    };
+    let below = Vec::from_iter(files.iter().filter(is_below).map(|file| file.path.clone()));
+    if below.is_empty() { vec![path] } else { below }
 }
 
 fn tracked_instructions(files: &[ListedFile], committed: &HashSet<String>) -> BTreeSet<String> {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::queue::{is_due, record_of};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::memory::{Change, Memory, Scope};
 use crate::model::{Cardinality, Claim, ClaimId, KeyId, State, authority};
 use crate::ops::jobs::ledger::Ledger;
@@ -49,22 +49,39 @@ struct Source<'a> {
     is_told: bool,
 }
 
+/// Returns the ids of the clusters that it has set aside.
 pub fn apply(
     curator: &Memory,
     clusters: &[&Cluster],
     answer: &str,
     outcome: &mut Outcome,
-) -> Result<()> {
+) -> Result<Vec<String>> {
     let ledger = Ledger::read(curator)?;
     if !clusters.iter().any(|cluster| is_due(&record_of(&ledger, cluster), cluster)) {
         return Err(Error::input("this job has been answered").with_hint("nothing is left to do"));
     }
+    let mut to_retry = Vec::new();
     for entry in answer::entries(answer, "notes")? {
         let title = excerpt(entry["subject"].as_str().unwrap_or("a note"), 80);
-        outcome.take(curator, title, take_note(curator, clusters, &entry))?;
+        let taken = take_note(curator, clusters, &entry);
+        if taken.as_ref().is_err_and(|error| error.kind() != ErrorKind::Denied) {
+            let numbers = Vec::<usize>::deserialize(&entry["clusters"]).unwrap_or_default();
+            let named = numbered(clusters, &numbers);
+            to_retry.extend(if named.is_empty() { clusters.to_vec() } else { named });
+        }
+        outcome.take(curator, title, taken)?;
     }
+    let mut set_aside = Vec::new();
     Ledger::update(curator, |ledger| {
         for cluster in clusters {
+            // A note that only needs mending gets one more try.
+            let before = record_of(ledger, cluster);
+            let is_named = to_retry.iter().any(|other| std::ptr::eq(*other, *cluster));
+            if is_named && before.notes.is_empty() && before.failures == 0 {
+                ledger.clusters.entry(cluster.lead().id()).or_default().failures = 1;
+                set_aside.push(cluster.lead().id());
+                continue;
+            }
             let rules = cluster.signs.iter().filter(|sign| sign.kind.is_lasting());
             for sign in rules.chain([cluster.lead()]) {
                 let record = ledger.clusters.entry(sign.id()).or_default();
@@ -72,18 +89,18 @@ pub fn apply(
                 record.failures = 0;
             }
         }
-    })
+    })?;
+    Ok(set_aside)
+}
+
+fn numbered<'c>(clusters: &[&'c Cluster], numbers: &[usize]) -> Vec<&'c Cluster> {
+    numbers.iter().filter_map(|number| clusters.get(number.checked_sub(1)?)).copied().collect()
 }
 
 fn take_note(curator: &Memory, clusters: &[&Cluster], entry: &Value) -> Result<Change> {
     let note: Note = answer::fields(entry)?;
     require_short(&note.object)?;
-    let mut about: Vec<&Cluster> = note
-        .clusters
-        .iter()
-        .filter_map(|number| clusters.get(number.checked_sub(1)?))
-        .copied()
-        .collect();
+    let mut about = numbered(clusters, &note.clusters);
     // The same words may stand in several clusters, and the named ones are tried first.
     let source = source_of(&note.quote, about.iter().chain(clusters).copied())?;
     about.push(source.cluster);
@@ -206,7 +223,7 @@ fn require_new(curator: &Memory, claim: &Claim, replaced: Option<ClaimId>) -> Re
         let problem = if is_live && id == claim.id() && replaced != Some(id) {
             "memory holds it already as"
         } else if is_live && !is_same_key {
-            "it does not replace its twin,"
+            "it has the title or the words of another note, and does not replace its twin,"
         } else if is_rejected {
             "a person has rejected the like of it,"
         } else {

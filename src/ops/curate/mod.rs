@@ -69,9 +69,13 @@ pub fn run(
         let has_runs = model::runs_left(memory)? > 0;
         let answer = model::ask(memory, command, &job.prompt);
         let applied = answer.and_then(|text| apply(&curator, &queue, &job.id, &text, &mut outcome));
-        let Err(error) = applied else {
-            failures_in_a_row = 0;
-            continue;
+        let error = match applied {
+            Ok(set_aside) => {
+                failed.extend(set_aside);
+                failures_in_a_row = 0;
+                continue;
+            }
+            Err(error) => error,
         };
         failures.push((job.id.clone(), error));
         let Some(ids) = job.id.strip_prefix(recurring::PREFIX).filter(|_| has_runs) else { break };
@@ -109,22 +113,25 @@ pub fn is_job(id: &str) -> bool {
     [recurring::PREFIX, tend::CUES, tend::MERGE].iter().any(|prefix| id.starts_with(prefix))
 }
 
+/// Returns the ids of the clusters that it has set aside.
 fn apply(
     curator: &Memory,
     queue: &Queue,
     job: &str,
     answer: &str,
     outcome: &mut Outcome,
-) -> Result<()> {
+) -> Result<Vec<String>> {
+    let mut set_aside = Vec::new();
     match job.strip_prefix(recurring::PREFIX) {
         Some(ids) => {
             let clusters: Option<Vec<_>> = ids.split(',').map(|id| queue.find(id)).collect();
-            gates::apply(curator, &clusters.ok_or_else(|| jobs::unknown(job))?, answer, outcome)?;
+            let clusters = clusters.ok_or_else(|| jobs::unknown(job))?;
+            set_aside = gates::apply(curator, &clusters, answer, outcome)?;
         }
         None => tend::apply(curator, job, answer, outcome)?,
     }
     outcome.jobs.push(job.to_owned());
-    Ok(())
+    Ok(set_aside)
 }
 
 /// An agent keeps its ref, so that it is served what it has curated. Each run is a session.

@@ -9,11 +9,12 @@ use super::{Call, Record};
 use crate::error::Result;
 use crate::git::StateFile;
 use crate::harness::payload::Moment;
-use crate::memory::Memory;
+use crate::memory::{ClaimReport, Memory};
 use crate::ops::jobs::ledger;
 use crate::ops::usage::recurring::sentences::{self, Kind};
 use crate::ops::usage::recurring::typed::Terms;
 use crate::search::fulltext::Analyzer;
+use crate::search::index::Query;
 use crate::sessions::Store;
 use crate::support::private::without_private;
 
@@ -46,7 +47,12 @@ struct Asks {
     repeated: Vec<String>,
 }
 
-/// `is_known` says that memory had notes for this prompt.
+/// Whether the note has most of what the prompt says.
+pub fn restates(prompt: &str, note: &ClaimReport) -> bool {
+    Query::of_words(prompt).is_covered_by(&format!("{} {}", note.subject, note.object))
+}
+
+/// `is_known` says that a note restates this prompt.
 pub fn correction_to_save(
     memory: &Memory,
     call: &Call,
@@ -80,7 +86,7 @@ pub fn correction_to_save(
         // Who refuses a call without a word gives the reason in the next prompt.
         if refusal.is_some_and(|reason| reason.contains(' ') || has(Kind::Correction)) {
             found = Some(Correction::Refusal);
-        } else if has(Kind::Rule) {
+        } else if has(Kind::Rule) && !is_known {
             found = Some(Correction::Rule);
         } else if !is_known && asks.owed <= MOST_OWED_FOR_REPEAT {
             let earlier = said_before(memory, call, &sentences)?;

@@ -193,7 +193,7 @@ impl Look<'_> {
         }
         self.drop_known(&mut unseen, &path);
         self.put_most_needed_first(&mut unseen, &path);
-        let mut naming = Vec::from_iter(unseen.extract_if(.., |claim| only_names(claim)));
+        let mut naming = Vec::from_iter(unseen.extract_if(.., |claim| only_names(claim, &path)));
         naming.retain(|claim| claim.freshness != Freshness::Stale);
         if !naming.is_empty() && !self.record.listed.insert(path.clone()) {
             naming.clear();
@@ -272,10 +272,15 @@ impl Look<'_> {
 }
 
 /// Most such notes describe the code, which the agent has before it.
-fn only_names(claim: &ClaimReport) -> bool {
+fn only_names(claim: &ClaimReport, path: &str) -> bool {
     !claim.personal
         && !claim.pinned
-        && claim.evidence.iter().all(|place| place.kind == AnchorKind::Name)
+        && claim.evidence.iter().all(|place| match place.kind {
+            AnchorKind::Name => true,
+            AnchorKind::Scope => false,
+            // As the file that it was imported from.
+            _ => place.path != path && place.path.ends_with(".md"),
+        })
 }
 
 /// Whether somebody cited the file for the claim, or its scope covers the file.

@@ -13,10 +13,10 @@ mod triggers;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub use self::corrections::{Correction, correction_to_save};
+pub use self::corrections::{Correction, correction_to_save, restates};
 pub use self::files::{FileNews, file_news};
 pub use self::record::{Record, Reminder};
-pub use self::relevant::{Relevant, for_error, for_prompt};
+pub use self::relevant::{Relevant, for_error, for_prompt, newly_told};
 pub use self::triggers::set_off;
 use crate::error::{IoContext, Result};
 use crate::git::{checkout_of, project_of};

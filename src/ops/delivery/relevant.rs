@@ -1,16 +1,16 @@
 //! The few notes that a prompt or an error calls for, which are usually none.
 
-use super::Record;
 use super::topic::Topic;
+use super::{Call, Record};
 use crate::code::anchors::{Code, Freshness};
 use crate::error::Result;
 use crate::harness::reports;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::ops::recall::loaded::Loaded;
-use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Request, search_quietly};
+use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Request, StoreReader, search_quietly};
 use crate::ops::review::change;
 use crate::search::fulltext::errors::Distinctive;
-use crate::search::index::Query;
+use crate::search::index::{Query, Tag};
 
 const MOST_NOTES: usize = 3;
 /// See [`crate::search::index::Score::fit`].
@@ -33,6 +33,38 @@ pub fn for_prompt(memory: &Memory, prompt: &str, record: &mut Record) -> Result<
         hit.score_parts.fit() >= (LEAST_FIT + topic.doubt_of(hit)).max(SHARE_OF_BEST * best)
     });
     Ok(news_among(memory, hits, record))
+}
+
+/// The standing notes that the user has given another agent since this session began.
+pub fn newly_told(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Relevant>> {
+    // The briefing has told of a personal store that cannot be read.
+    let (Some((began, _)), Ok(Some(personal))) = (record.start.clone(), memory.personal()) else {
+        return Ok(Vec::new());
+    };
+    let scope = Scope::default();
+    let reader = StoreReader::open(&personal, &scope)?;
+    let mut told = Vec::new();
+    for id in reader.catalog.keys(Tag::Told)? {
+        let key = reader.view.key(id)?;
+        for note in key.live().filter(|note| key.is_told(note)) {
+            let is_recent = key.last_observed(note).is_some_and(|time| time.as_second() >= began);
+            let is_own = key.basis(note).any(|event| {
+                event.is_by_agent() && event.writer.session.as_deref() == call.payload.session()
+            });
+            if !is_recent || is_own || record.was_stale(note.id).is_some() {
+                continue;
+            }
+            let report = reader.report(&key, note);
+            if report.is_standing()
+                && report.freshness != Freshness::Stale
+                && told.len() < MOST_NOTES
+            {
+                record.note(note.id, false);
+                told.push((Vec::new(), report));
+            }
+        }
+    }
+    Ok(told)
 }
 
 /// The notes that quote the error. One that is only about the same things would be noise.

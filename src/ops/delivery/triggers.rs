@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 
 use super::record::Turn;
 use super::{Call, Record};
-use crate::code::anchors::{Code, Freshness, scope};
+use crate::code::anchors::{AnchorKind, Code, Freshness, scope};
 use crate::error::Result;
 use crate::harness::payload::{Moment, Payload, Tool};
 use crate::loremd::FILE_NAME;
@@ -70,7 +70,7 @@ pub fn set_off(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<
                     continue;
                 }
                 let report = reader.report(&key, note);
-                if !matches!(report.freshness, Freshness::Stale | Freshness::Elsewhere)
+                if is_in_force(&report)
                     && triggers.any(|trigger| record.note_trigger(note.id, trigger))
                 {
                     notes.push(report);
@@ -79,6 +79,17 @@ pub fn set_off(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<
         }
     }
     Ok(notes)
+}
+
+/// A lesson outlives a file or a name that it only mentions.
+fn is_in_force(note: &ClaimReport) -> bool {
+    match note.freshness {
+        Freshness::Fresh | Freshness::Unanchored => true,
+        Freshness::Stale | Freshness::Elsewhere => {
+            !note.expired
+                && note.evidence.iter().all(|place| place.holds || place.kind == AnchorKind::Name)
+        }
+    }
 }
 
 fn runs(payload: &Payload, words: &str) -> bool {

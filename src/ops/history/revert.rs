@@ -18,6 +18,8 @@ use crate::store::refs::{self, MemoryRef};
 use crate::store::{AGENT_TRAILER, Message, SESSION_TRAILER, Transaction};
 use crate::support::text::excerpt;
 
+/// Why a personal note has ended that the team now has.
+pub const SHARED_WITH_TEAM: &str = "shared with the team";
 const LISTED_SESSIONS: usize = 10;
 
 /// Undoes the events that the commit added over its first parent.
@@ -42,7 +44,33 @@ pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> R
         Message::new(format!("{TITLE} \"{}\"", excerpt(commit.title(), 100)))
             .line(format!("reverts commit {}", commit.id))
     };
-    undo(memory, targets, commit.id.to_string(), reason, &message)
+    let mut change = undo(memory, targets, commit.id.to_string(), reason, &message)?;
+    if !memory.is_personal() && memory.caller.agent().is_none() {
+        let endings = endings_of_personal_copies(memory, &change)?;
+        if let Some(personal) = memory.personal()?.filter(|_| !endings.is_empty()) {
+            change.join(undo(&personal, endings, commit.id.to_string(), reason, &message)?);
+        }
+    }
+    Ok(change)
+}
+
+/// A note that is no longer shared is personal again.
+fn endings_of_personal_copies(memory: &Memory, undone: &Change) -> Result<Targets> {
+    let mut endings = Targets::new();
+    // `status` tells of a store that cannot be read.
+    let Ok(Some(personal)) = memory.personal() else { return Ok(endings) };
+    let view = personal.view(&Scope::default())?;
+    for note in undone.claims.iter().filter(|note| !note.state.is_live()) {
+        let id = KeyId::of(&note.subject, &note.predicate);
+        let key = view.key(id)?;
+        let ending = key.standing(note.id).and_then(|own| own.ended_by);
+        if let Some(ending) = ending
+            && key.event(&ending).reason() == Some(SHARED_WITH_TEAM)
+        {
+            endings.entry(id).or_default().insert(ending);
+        }
+    }
+    Ok(endings)
 }
 
 /// Only an id counts: a name such as `main~1` means the team's memory.

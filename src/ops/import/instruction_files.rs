@@ -6,7 +6,7 @@ use std::path::Path;
 use super::disk::{
     PROSE_SIZE_LIMIT, commits, existing, read_below, read_files, read_text, relative, top,
 };
-use super::formats::{Credit, Files, Note, Reading, auto_memory, instructions};
+use super::formats::{Credit, Files, Note, Reading, auto_memory, instructions, pages};
 use crate::code::anchors::{Citation, Code, paths};
 use crate::error::{Error, Result};
 use crate::harness::instructions::{is_personal, is_rules, is_skill, mentioned_files};
@@ -32,7 +32,8 @@ pub fn read(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
     }
     let mut reading = Reading::default();
     let mut files = rules_files(memory, &start, &mut reading.notices)?;
-    if files.is_empty() && start != top {
+    let are_pages = files.is_empty() && start != top;
+    if are_pages {
         files = notes_in_folder(memory, &start, &mut reading.notices)?;
     }
     if files.is_empty() && reading.notices.iter().all(|notice| notice.starts_with("passed over")) {
@@ -43,7 +44,7 @@ pub fn read(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
         ));
     }
     let is_in_project = start.starts_with(top);
-    if is_in_project && memory.project_git().work_tree().is_some() {
+    if is_in_project && !are_pages && memory.project_git().work_tree().is_some() {
         follow_imports(memory, &mut files, &mut reading.notices)?;
     }
     let names = files.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
@@ -53,18 +54,50 @@ pub fn read(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
     // Of twins, the first is kept, and that should be the file that all harnesses share.
     let mut files = Vec::from_iter(files);
     files.sort_by_key(|(name, _)| name.starts_with('.'));
-    let code = Code::current(memory.project_git());
     for (name, text) in &files {
         let first = reading.notes.len();
-        instructions::read(name, text, &mut reading);
+        read_file(name, text, are_pages, &mut reading);
         if is_in_project {
-            credit_last_writers(memory, name, &mut reading.notes[first..]);
-            cite_own_lines(memory, &code, &mut reading.notes[first..]);
-            reading.whole_files.push(name.clone());
+            tie_to_file(memory, name, first, &mut reading);
         }
     }
     drop_twins(&mut reading);
     Ok(reading)
+}
+
+/// One of the project's files that has been imported before, and may be gone.
+pub fn read_again(memory: &Memory, name: &str, is_page: bool) -> Reading {
+    let mut reading = Reading::default();
+    let text = Code::current(memory.project_git()).read(name);
+    read_file(name, text.as_deref().unwrap_or_default(), is_page, &mut reading);
+    tie_to_file(memory, name, 0, &mut reading);
+    reading
+}
+
+fn read_file(name: &str, text: &str, is_page: bool, reading: &mut Reading) {
+    if is_page {
+        reading.notes.extend(pages::read(name, text));
+    } else {
+        instructions::read(name, text, reading);
+    }
+}
+
+/// The file's notes are those from `first` on.
+fn tie_to_file(memory: &Memory, name: &str, first: usize, reading: &mut Reading) {
+    credit_last_writers(memory, name, &mut reading.notes[first..]);
+    cite_own_lines(memory, &Code::current(memory.project_git()), &mut reading.notes[first..]);
+    reading.whole_files.push(name.to_owned());
+}
+
+/// Whether the file is one user's own, by its name or because git ignores it.
+pub fn is_users_own(memory: &Memory, given: &Path) -> bool {
+    let path = memory.current_dir.join(given);
+    let Ok(name) = paths::to_stored(top(memory), &memory.current_dir, &given.to_string_lossy())
+    else {
+        return false;
+    };
+    path.is_file()
+        && (is_personal(&name) || memory.project_git().is_ignored(&name).unwrap_or(false))
 }
 
 /// The file at `start`, or the rules files below it.

@@ -9,11 +9,11 @@ use super::rules;
 use crate::code::anchors::{Checker, Code, paths, scope};
 use crate::error::{Error, Result};
 use crate::memory::purge;
-use crate::memory::{Change, Memory, Notice};
+use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{
     Actor, Anchor, Area, Body, Byline, Cardinality, Claim, CodeVersion, Commented, Event, Field,
-    Key, KeyId, Kind, Observed, Retracted, Stamp, Standing, Superseded, Tier, Witnessed, authority,
-    frozen,
+    Key, KeyId, Kind, Observed, Retracted, Stamp, Standing, State, Superseded, Tier, Witnessed,
+    authority, frozen,
 };
 use crate::ops::notes::audience::Gate;
 use crate::ops::notes::place::{Observation, place};
@@ -66,11 +66,19 @@ pub fn import_notes(
         None
     };
     let memory = personal.as_ref().unwrap_or(memory);
-    let mut drifted = rules::drifted(memory, &checker)?;
-    drifted.retain(|rule| whole_files.contains(&rule.file));
+    let earlier = rules::Earlier::of(&memory.view(&Scope::default())?, &whole_files)?;
+    let titles = HashSet::from_iter(notes.iter().map(|note| note.title.as_str()));
+    checked.retain_mut(|note| {
+        let stays =
+            earlier.before(note.note, &titles).is_none_or(|(key, old)| note.follow(key, old));
+        if !stays {
+            notices.push(Notice::StaysRemoved(note.note.place()));
+        }
+        stays
+    });
     let (committed, outcome) = memory.transact(&memory.own_ref(), &[], |transaction| {
         let outcome = store(transaction, &checked, &checker)?;
-        rules::end_those_gone(transaction, &drifted, stamp, &checker)?;
+        rules::end_those_gone(transaction, &earlier, stamp, &checker)?;
         Ok((Message::new(format!("Import from {source}")), outcome))
     })?;
     Ok(Change::new(committed, &checker).with_notices(notices).with_notices(outcome))
@@ -96,7 +104,7 @@ fn check_note<'a>(
         }
     }
     let scope = scope_of(note, code, top(memory));
-    if !scope.is_empty() && evidence.is_empty() {
+    if note.is_page || !scope.is_empty() && evidence.is_empty() {
         evidence.extend(checker.prose_anchors(&claim));
     } else if scope.is_empty() && !note.scope.is_empty() {
         let text = format!("{}: its globs match no file, so its notes have no scope", note.file);
@@ -280,7 +288,8 @@ fn store(
 
 /// All the note's globs if any matches a file, since the others may come to.
 fn scope_of(note: &Note, code: &Code<'_>, top: &Path) -> Vec<Area> {
-    let matching = |glob: &String| scope::parse(code, top, glob).ok()?;
+    let matching =
+        |glob: &String| scope::parse(code, top, glob).ok()?.or_else(|| scope::of_file(code, glob));
     let Some(first) = note.scope.iter().find_map(matching) else { return Vec::new() };
     let area_of = |glob| matching(glob).or_else(|| scope::parse_beside(code, top, glob, &first));
     note.scope.iter().filter_map(area_of).collect()
@@ -332,6 +341,23 @@ impl Checked<'_> {
             purged.refuse("it", text)?;
         }
         Ok(self)
+    }
+
+    /// Keeps what people have added to the rule's earlier version. False if they have retracted that.
+    fn follow(&mut self, key: &Key, old: &Standing) -> bool {
+        let is_renamed = old.claim.subject != self.claim.subject;
+        if is_renamed && old.claim.object == self.claim.object {
+            self.claim = old.claim.as_ref().clone();
+        }
+        let observed = &mut self.observed.body;
+        observed.on = key.triggers(old).map(str::to_owned);
+        if is_renamed && old.claim.subject != self.claim.subject {
+            observed.pins = key.is_pinned(old);
+            observed.when = observed.when.take().or(key.cue(old).map(str::to_owned));
+        }
+        let is_rejected =
+            old.state == State::Retracted && authority::removal_by_person(key, old).is_some();
+        !(is_renamed && is_rejected)
     }
 
     /// A personal import leaves out what the team has accepted.

@@ -1,15 +1,14 @@
 //! Finding and reading the files of other stores.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::disk::{commits, existing, read_below, read_text_if_present, top};
 use super::formats::{Credit, Reading, Remark, agent_lore, lore_store};
-use super::{claim_database, instruction_files, notes, rules};
-use crate::code::anchors::{Code, paths};
+use super::{claim_database, follow, instruction_files, notes};
+use crate::code::anchors::paths;
 use crate::error::{Error, Result};
-use crate::git::{Commit, Git, default_branch, project_of};
-use crate::memory::{Change, Memory, Notice};
+use crate::git::{Commit, Git, project_of};
+use crate::memory::{Change, Memory};
 use crate::store::{CLIENT_TRAILER, SESSION_TRAILER};
 use crate::support::dates;
 
@@ -36,7 +35,9 @@ pub fn import_from(
     let given_or = |default: PathBuf| existing(&memory.current_dir.join(path.unwrap_or(&default)));
     match source {
         ForeignStore::Instructions => {
-            notes::import_notes(memory, "instructions", instruction_files::read(memory, path)?)
+            let mut reading = instruction_files::read(memory, path)?;
+            follow::leave_out_unmerged(memory, &mut reading)?;
+            notes::import_notes(memory, "instructions", reading)
         }
         ForeignStore::AutoMemory => {
             let project = project_of(top(memory)).unwrap_or_else(|| top(memory).to_owned());
@@ -176,35 +177,4 @@ fn session_credit(commit: &Commit) -> Credit {
         time: Some(dates::format(commit.author.time)),
         ..Credit::default()
     }
-}
-
-/// Imports again each file whose rules have changed, once the change is on the default branch. An
-/// agent's import would be drafts, so this waits for a person.
-pub fn follow_rules(memory: &Memory) -> Result<Change> {
-    let git = memory.project_git();
-    let mut change = Change::default();
-    let default = default_branch(git).map(|default| default.name);
-    if memory.caller.agent().is_some() || default.is_none() || default != git.current_branch() {
-        return Ok(change);
-    }
-    let checker = memory.checker();
-    let files =
-        BTreeSet::from_iter(rules::drifted(memory, &checker)?.into_iter().map(|rule| rule.file));
-    let committed = Code::committed(git);
-    for file in files.iter().filter(|file| !checker.code().has_changed_since(&committed, file)) {
-        let path = top(memory).join(file);
-        let mut reading = Reading { whole_files: vec![file.clone()], ..Reading::default() };
-        if path.is_file() {
-            reading.notes = instruction_files::read(memory, Some(&path))?.notes;
-            reading.notes.retain(|note| note.file == *file);
-        }
-        change.absorb(Change {
-            notices: Vec::new(),
-            ..notes::import_notes(memory, "instructions", reading)?
-        });
-        change
-            .notices
-            .push(Notice::Remark(format!("the rules from {file} now follow its new text")));
-    }
-    Ok(change)
 }

@@ -6,7 +6,8 @@ use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, ClaimReport, Departure, Memory, Notice, Scope};
 use crate::model::ontology::PREFERENCE;
-use crate::model::{Actor, Byline, Key, Standing, Superseded, authority};
+use crate::model::{Actor, Byline, Key, SHARED_FROM_PERSONAL, Standing, Superseded, authority};
+use crate::ops::history::revert::SHARED_WITH_TEAM;
 use crate::ops::jobs::ledger::CURATOR_SESSION;
 use crate::ops::notes::cue::{self, CueChange};
 use crate::ops::notes::place::{Observation, place};
@@ -130,6 +131,9 @@ fn share_note(personal: &Memory, key: &Key, note: &Standing) -> Result<Change> {
     })?;
     team.embed_in_background();
     let mut change = Change::new(committed, &checker);
+    if change.claims.iter().any(|shared| shared.id == note.id && shared.is_standing()) {
+        change.notices.push(Notice::HasNoMoment(note.id));
+    }
     match end_personal_copy(personal, Address { key: note.claim.key(), claim: note.id }) {
         Ok(()) => change.notices.push(Notice::NoLongerPersonal(note.id, Departure::of(&team.git))),
         Err(error) => {
@@ -150,7 +154,7 @@ fn version_for_team(reviser: &Reviser<'_, '_>, key: &Key, note: &Standing) -> Ob
         event.writer = Byline { agent, session, time, ..event.writer };
     }
     event.body.when = key.cue(note).map(str::to_owned);
-    event.body.reason.get_or_insert_with(|| "shared from a personal note".into());
+    event.body.reason.get_or_insert_with(|| SHARED_FROM_PERSONAL.into());
     // These name other personal notes.
     event.body.beside.clear();
     Observation { claim: version.claim, event }
@@ -158,7 +162,7 @@ fn version_for_team(reviser: &Reviser<'_, '_>, key: &Key, note: &Standing) -> Ob
 
 /// The ending is the tool's, since a person's would bar agents from these words for good.
 fn end_personal_copy(personal: &Memory, address: Address) -> Result<()> {
-    let reason = Some("shared with the team".to_owned());
+    let reason = Some(SHARED_WITH_TEAM.to_owned());
     let mut ending = personal.event(Superseded { reason, ..Superseded::default() })?;
     ending.writer.by = Some(Actor::Tool);
     personal.transact(&MemoryRef::Main, &[], |transaction| {

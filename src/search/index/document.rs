@@ -321,7 +321,7 @@ fn add_name_tags<'a>(tags: &mut Vec<Tag<'a>>, claim: &'a Claim) {
 /// Where the claim is served, and what a person has yet to say about it.
 fn add_status_tags<'a>(tags: &mut Vec<Tag<'a>>, key: &'a Key, standing: &'a Standing) {
     let is_live = standing.state.is_live();
-    if key.is_told(standing) {
+    if key.is_told(standing) || key.telling_of_shared(standing).is_some() {
         tags.push(Tag::Told);
     }
     if is_live && let Some(scope) = key.scope(standing) {

@@ -6,6 +6,7 @@ pub mod auto_memory;
 pub mod instructions;
 pub mod lore_store;
 mod markdown;
+pub mod pages;
 
 use crate::model::{Anchor, Kind, Scale};
 
@@ -28,6 +29,8 @@ pub struct Note {
     pub scope: Vec<String>,
     pub cue: Option<String>,
     pub remarks: Vec<Remark>,
+    /// It is a whole file of a folder of notes, and may be about the code that it names.
+    pub is_page: bool,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -86,8 +86,8 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let mut told = stores.told()?;
     let mut other_preferences = stores.preferences(topic.has_task())?;
     if !topic.has_task() {
-        told.retain(is_standing);
-        other_preferences.retain(is_standing);
+        told.retain(ClaimReport::is_standing);
+        other_preferences.retain(ClaimReport::is_standing);
     }
     let (mut preferences, mut told): (Vec<_>, Vec<_>) = told.into_iter().partition(is_preference);
     // What the user has said piles up, and the latest must not crowd out what bears on the task.
@@ -142,11 +142,6 @@ fn reader_of(opened: &Result<Option<(Memory, Scope)>>) -> Result<Option<StoreRea
         Ok(None) => Ok(None),
         Err(error) => Err(error.clone()),
     }
-}
-
-/// Whether the note has no moment of its own, at which it would come.
-fn is_standing(claim: &ClaimReport) -> bool {
-    claim.on.is_empty() && claim.evidence.iter().all(|place| place.kind == AnchorKind::Name)
 }
 
 fn names_its_moment(claim: &ClaimReport) -> bool {

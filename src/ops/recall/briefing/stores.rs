@@ -1,5 +1,6 @@
 //! Finding the claims for each part of a briefing.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 
 use jiff::Timestamp;
@@ -11,7 +12,7 @@ use crate::error::Result;
 use crate::memory::ClaimReport;
 use crate::memory::board::{ClosedItems, ItemNotes};
 use crate::model::ontology::PREFERENCE;
-use crate::model::{ClaimId, Key, KeyId, Scale, Standing, State};
+use crate::model::{ClaimId, Event, Key, KeyId, Scale, Standing, State};
 use crate::ops::notes::talk::comments_of;
 use crate::ops::recall::search::{Hit, StoreReader, is_in_scale};
 use crate::search::index::{Query, Tag};
@@ -181,17 +182,17 @@ impl StoreReader<'_> {
         Ok(accepted.into_iter().chain(drafts).take(most).collect())
     }
 
-    /// What the user said in personal notes, or to this agent in drafts, each with its time.
+    /// What this user has said, each with its time. A draft counts only for the agent that has it.
     fn told(&self) -> Result<Vec<(Option<Timestamp>, ClaimReport)>> {
         let is_personal = self.memory.is_personal();
-        if self.draft_owners.is_empty() && !is_personal {
-            return Ok(Vec::new());
-        }
+        let email = LazyCell::new(|| self.memory.git.identity().ok().map(|(own, _)| own.email));
+        let is_users = |event: &Event| email.as_ref().is_some_and(|own| event.is_authored_by(own));
         let mut told = Vec::new();
         for id in self.catalog.keys(Tag::Told)?.into_iter().take(MOST_TOLD_KEYS) {
             let key = self.view.key(id)?;
             for note in key.live() {
-                if key.is_told(note) && (is_personal || self.is_own_draft(&key, note)) {
+                let is_own = key.is_told(note) && (is_personal || self.is_own_draft(&key, note));
+                if is_own || key.telling_of_shared(note).is_some_and(is_users) {
                     told.push((key.last_observed(note), self.report(&key, note)));
                 }
             }

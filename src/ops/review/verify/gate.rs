@@ -11,6 +11,7 @@ use crate::code::anchors::{Checker, Code, Freshness, Located, check};
 use crate::error::{Error, Result};
 use crate::memory::{ClaimReport, Memory, Notice, Scope, Store};
 use crate::model::{ClaimId, Key, Standing};
+use crate::ops::import::rules;
 use crate::ops::lorefile;
 use crate::ops::review::change::Successor;
 use crate::step::Step;
@@ -163,9 +164,11 @@ impl Gate<'_> {
         Verified { claim, counts, has_entry, changes, check: None, check_failure: None }
     }
 
-    /// Whether `ingest` derives the claim again, or the change has dealt with its entry.
+    /// Whether the claim will follow its file, or the change has dealt with its entry.
     fn is_excused(&self, key: &Key, standing: &Standing) -> bool {
-        if self.at_base.is_some() && !key.is_written(standing) {
+        let follows_by_itself =
+            || !key.is_written(standing) || rules::has_drifted(key, standing, &self.checker);
+        if self.at_base.is_some() && follows_by_itself() {
             return true;
         }
         if self.file.as_ref().is_some_and(|file| file.deals_with(key, standing)) {

@@ -52,7 +52,7 @@ const RULES: &[&str] = &[
     r"^(please )?(whenever|(every|each|any) ?time) you\b",
     r"\bwe (don'?t|do not|only) (use|allow|commit|push)\b|\bwe use .*\b(not|here)\b",
     r"\b(don'?t|do not|use|prefer) .*\bin this (repo|repository|project|codebase)\b",
-    r"^(please )?(don'?t|do not) .*\bagain\b",
+    r"^(please )?(don'?t|do not) .*\b(again|without asking|unless i)\b",
 ];
 /// What follows `always` or `never` in a report, and in no rule.
 const REPORTS: &[&str] =
@@ -71,7 +71,9 @@ fn any_of(patterns: &[&str]) -> Option<Regex> {
 }
 
 pub fn kind_of(sentence: &str) -> Kind {
-    let sentence = sentence.to_lowercase().replace('’', "'");
+    // What is quoted is somebody else's word.
+    let sentence =
+        sentence.split('"').step_by(2).collect::<String>().to_lowercase().replace('’', "'");
     let fits = |patterns: &Option<Regex>| {
         patterns.as_ref().is_some_and(|regex| regex.is_match(sentence.as_bytes()))
     };
@@ -166,6 +168,7 @@ mod tests {
             "Stop adding comments to every line",
             "I told you to keep the old name",
             "Don't use default exports in this repo",
+            "Don't push to main without asking me.",
             "Remember that staging shares its database",
         ] {
             assert_eq!(kind_of(rule), Kind::Rule, "{rule}");
@@ -174,6 +177,7 @@ mod tests {
             "the build always fails on the second run",
             "It starts, and never finishes",
             "never mind that",
+            "The log says \"you should always call close\"",
             "Should we always retry here?",
             "Rename the handler",
             "it failed again",

@@ -18,6 +18,8 @@ use crate::support::text::{excerpt, one_line};
 /// How the hook's texts start. Some harnesses add them to a prompt or to a tool's output.
 const DELIVERIES: [&str; 4] =
     ["git lore has ", "git lore: ", "# Project memory (git lore)", answer::HOLD];
+/// How Claude Code starts the result of a call that its tool has turned down.
+const TOOL_ERROR: &str = "<tool_use_error>";
 /// An agent that has made so many calls since is at something else.
 const CALLS_TO_MEND: usize = 10;
 /// How many characters are kept of each part of a sign's setting.
@@ -80,6 +82,8 @@ struct Step {
     command: Option<String>,
     /// For a prompt, the agent's last words on it.
     result: String,
+    /// Its harness gives the exit code of every command that fails.
+    shows_exit_code: bool,
 }
 
 impl Step {
@@ -99,8 +103,24 @@ impl Step {
         }
     }
 
-    /// Whether it is much the same command as the one that failed, and went well.
-    fn rephrases(&self, failed: &Self) -> bool {
+    fn error_lines(&self) -> Vec<String> {
+        if let Some(error) = self.result.strip_prefix(TOOL_ERROR) {
+            let first = error.split(['\n', '<']).next().unwrap_or_default();
+            return vec![first.to_owned()];
+        }
+        let Some(command) = &self.command else { return Vec::new() };
+        let payload = if self.shows_exit_code && !self.result.starts_with("Exit code") {
+            Payload::of_success(command, &self.result)
+        } else {
+            Payload::of_command(command, &self.result)
+        };
+        let mut lines = payload.findings();
+        lines.retain(|line| !reports::names_failed_test(line));
+        lines
+    }
+
+    /// Whether it is much the same command as the one that failed, and got past that error.
+    fn rephrases(&self, failed: &Self, errors: &[&str]) -> bool {
         let (Some(new), Some(old)) = (&self.command, &failed.command) else { return false };
         let (new_words, old_words) = (words_of(new), words_of(old));
         let shared = new_words.intersection(&old_words).count();
@@ -108,7 +128,7 @@ impl Step {
         let unfiltered = |command: &str| command.split('|').next().map(one_line);
         unfiltered(new) != unfiltered(old)
             && shared * 2 > new_words.len().max(old_words.len())
-            && Payload::of_command(new, &self.result).error_lines().is_empty()
+            && !errors.iter().any(|line| self.result.contains(line))
     }
 
     fn described(&self) -> String {
@@ -141,11 +161,13 @@ pub fn of_session(store: &Store, row: SessionRow, session: &SessionReport) -> Re
                 signs.extend(of_prompt(step, earlier, later));
             } else if let Some(reason) = refusal::reason(&step.result) {
                 signs.extend(of_refusal(step, reason, earlier, later));
-            } else if let Some(command) = &step.command {
-                let lines = Payload::of_command(command, &step.result).findings();
-                let mut lines = Vec::from_iter(lines.iter().map(String::as_str));
-                lines.retain(|line| !reports::names_failed_test(line));
-                signs.extend(of_errors(step, &lines, later));
+            } else {
+                let lines = step.error_lines();
+                signs.extend(of_errors(
+                    step,
+                    &Vec::from_iter(lines.iter().map(String::as_str)),
+                    later,
+                ));
             }
         }
     }
@@ -160,6 +182,7 @@ fn steps_of(store: &Store, row: SessionRow, session: &SessionReport) -> Result<V
     let mut places: HashMap<String, usize> = HashMap::new();
     let mut last_command = None;
     let mut last_prompt = None;
+    let shows_exit_code = session.source == "claude-code";
     let mut lore_calls = HashSet::new();
     let mut recalled = String::new();
     store.each_in_session(row, |mut message| {
@@ -171,7 +194,9 @@ fn steps_of(store: &Store, row: SessionRow, session: &SessionReport) -> Result<V
             let Some(step) = places.get(&message.call).and_then(|at| steps.get_mut(*at)) else {
                 return Ok(());
             };
-            if step.command.is_some() || refusal::reason(&message.text).is_some() {
+            let is_refused =
+                message.text.starts_with(TOOL_ERROR) || refusal::reason(&message.text).is_some();
+            if step.command.is_some() || is_refused {
                 step.result += &(own_text(&message.text, folder.as_deref()) + "\n");
             }
         } else if message.role == Role::Assistant && message.kind == sessions::Kind::Text {
@@ -199,7 +224,7 @@ fn steps_of(store: &Store, row: SessionRow, session: &SessionReport) -> Result<V
             } else {
                 places.insert(message.call.clone(), steps.len());
             }
-            steps.push(Step { message, command, result: String::new() });
+            steps.push(Step { message, command, result: String::new(), shows_exit_code });
         }
         Ok(())
     })?;
@@ -286,10 +311,11 @@ fn of_errors(call: &Step, lines: &[&str], later: &[Step]) -> Vec<Sign> {
     }
     // A look that failed is mended by another look.
     let is_look = call.command.is_some() && !call.acts();
-    let mends = |step: &&Step| step.acts() || is_look && step.command.is_some();
+    let is_of_tool = call.command.is_none() && !call.is_prompt();
+    let mends = |step: &&Step| is_of_tool || step.acts() || is_look && step.command.is_some();
     let candidates = Vec::from_iter(soon_after(later).filter(mends));
     let setting_with = |mend: Option<&Step>| {
-        let is_rephrased = !is_look && mend.is_some_and(|mend| mend.rephrases(call));
+        let is_rephrased = !is_look && mend.is_some_and(|mend| mend.rephrases(call, lines));
         let (after, mend) = mend.map(|mend| how_mended(call, mend)).unwrap_or_default();
         let before = if call.is_prompt() { String::new() } else { call.described() };
         Rc::new(Setting { before, after, is_rephrased, mend, ..Setting::default() })
@@ -313,6 +339,9 @@ fn of_errors(call: &Step, lines: &[&str], later: &[Step]) -> Vec<Sign> {
 
 /// In words, and as the words that the mend has added.
 fn how_mended(failed: &Step, mend: &Step) -> (String, BTreeSet<String>) {
+    if mend.command.is_none() && !mend.is_edit() {
+        return (mend.described(), BTreeSet::from([mend.message.tool.clone()]));
+    }
     let Some(command) = &mend.command else {
         let (old, new) = calls::old_and_new(&mend.message);
         let added = Vec::from_iter(new.lines().filter(|line| !old.contains(line.trim())));
