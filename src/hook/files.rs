@@ -182,11 +182,15 @@ fn entry(claim: &ClaimReport, path: &str) -> String {
     }
     let subject = excerpt(&claim.subject, 120);
     let predicate = excerpt(&claim.predicate, 40);
+    let mut category = lookalike::category(&predicate).into_owned();
+    // A fact reads on from its subject, as in `server port`, and a title does not.
+    if subject.matches(' ').count() > 1 {
+        category = format!("({category})");
+    }
     format!(
-        "- [{}] {} {}: {}",
+        "- [{}] {} {category}: {}",
         marks.join(", "),
         lookalike::title(&subject),
-        lookalike::category(&predicate),
         excerpt(&claim.object, OBJECT_LIMIT)
     )
 }

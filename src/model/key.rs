@@ -51,6 +51,8 @@ impl Traits {
 
 /// The reason of the team's copy of a personal note.
 pub const SHARED_FROM_PERSONAL: &str = "shared from a personal note";
+/// The reason with which its personal copy then ends.
+pub const SHARED_WITH_TEAM: &str = "shared with the team";
 
 impl Key {
     /// Up to this many events, going through all of them costs less than keeping track.

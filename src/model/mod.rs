@@ -42,7 +42,7 @@ pub use event::{
 };
 pub use frozen::canonical;
 pub use id::{ClaimId, EventId, KeyId};
-pub use key::{Key, SHARED_FROM_PERSONAL};
+pub use key::{Key, SHARED_FROM_PERSONAL, SHARED_WITH_TEAM};
 pub use keylog::KeyLog;
 pub use remnant::remnants;
 pub use standing::{Standing, State};

@@ -85,7 +85,9 @@ fn a_running_session_hears_once_what_another_was_told() {
         told(&repo, harness, prompt)
     };
     told(&repo, "codex", start("startup"));
-    repo.as_agent("scout").learn(&["Language", "preference", "Answer in German.", "--told"]);
+    let now = format!("{} +0000", jiff::Timestamp::now().as_second());
+    let scout = repo.as_agent("scout").with_env("GIT_AUTHOR_DATE", &now);
+    scout.learn(&["Language", "preference", "Answer in German.", "--told"]);
     assert!(next("codex").contains("Answer in German."));
     assert_eq!(next("codex"), "");
 }

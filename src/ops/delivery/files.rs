@@ -244,6 +244,8 @@ impl Look<'_> {
             (
                 is_unreviewed_draft,
                 claim.churned,
+                // It will come again at its own moment.
+                !claim.on.is_empty(),
                 span_edited(claim, path, &edited),
                 breadth,
                 claim.tier,

@@ -8,7 +8,7 @@ use crate::memory::exchange::reverts::{self, TITLE, Targets, added_by, held_by};
 use crate::memory::session_id::whole_id;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::frozen::one_line;
-use crate::model::{Event, EventId, Field, Key, KeyId, KeyLog, Kind, Undone};
+use crate::model::{Event, EventId, Field, Key, KeyId, KeyLog, Kind, SHARED_WITH_TEAM, Undone};
 use crate::ops::lorefile::DELETED;
 use crate::ops::notes::text::checked_text;
 use crate::search::index::{Catalog, Tag};
@@ -18,8 +18,6 @@ use crate::store::refs::{self, MemoryRef};
 use crate::store::{AGENT_TRAILER, Message, SESSION_TRAILER, Transaction};
 use crate::support::text::excerpt;
 
-/// Why a personal note has ended that the team now has.
-pub const SHARED_WITH_TEAM: &str = "shared with the team";
 const LISTED_SESSIONS: usize = 10;
 
 /// Undoes the events that the commit added over its first parent.

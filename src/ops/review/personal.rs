@@ -6,8 +6,9 @@ use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, ClaimReport, Departure, Memory, Notice, Scope};
 use crate::model::ontology::PREFERENCE;
-use crate::model::{Actor, Byline, Key, SHARED_FROM_PERSONAL, Standing, Superseded, authority};
-use crate::ops::history::revert::SHARED_WITH_TEAM;
+use crate::model::{
+    Actor, Byline, Key, SHARED_FROM_PERSONAL, SHARED_WITH_TEAM, Standing, Superseded, authority,
+};
 use crate::ops::jobs::ledger::CURATOR_SESSION;
 use crate::ops::notes::cue::{self, CueChange};
 use crate::ops::notes::place::{Observation, place};

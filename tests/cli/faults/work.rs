@@ -13,12 +13,13 @@ impl Run {
         let quote = format!("Always keep {name} at 3000");
         Transcript::new(repo, name).user(&format!("{quote}.")).say("I will.").save();
         repo.typed("sessions index").success();
-        let note = json!({"subject": name, "predicate": "is", "object": "fixed", "when": "a port", "files": ["src/server.js:1"], "quote": quote});
+        let title = format!("Keep {name}");
+        let note = json!({"subject": title, "predicate": "gotcha", "object": "fixed", "when": "a port", "files": ["src/server.js:1"], "quote": quote});
         crate::curate::script(repo, &json!({"notes": [note]}));
         repo.git(&["config", "lore.modelJobsPerDay", "1000"]);
         // The note is personal, so the team's memory must stay as it is.
         let output = self.command(at, repo, &format!("curate {name}"), "", |_| {});
-        assert!(repo.ask("list --personal", "subject").contains(&name.to_owned()), "{output}");
+        assert!(repo.ask("list --personal", "subject").contains(&title), "{output}");
     }
 
     pub fn do_task(&mut self, at: usize, repo: &Repo, agent: &'static str, name: &str) {
