@@ -20,8 +20,12 @@ SHORT_SESSIONS = 40
 MOST_FILES = 4
 
 
+def notes_in(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.startswith("- [")]
+
+
 def strangers(world: World, checkout: Path, sessions: list[Session]) -> None:
-    answers: dict[str, list[bool]] = {"prompts": [], "errors": []}
+    answers: dict[str, list[list[str]]] = {"prompts": [], "errors": []}
     seen = set()
     for session in sessions:
         for event in session.events:
@@ -33,11 +37,17 @@ def strangers(world: World, checkout: Path, sessions: list[Session]) -> None:
             replay = Replay(world, checkout, dataclasses.replace(session, id=event.name))
             if event.prompt and not event.prompt.startswith("<"):
                 text = replay.hook("UserPromptSubmit", prompt=event.prompt)
-                answers["prompts"].append("bear on this prompt" in text)
+                answers["prompts"].append(notes_in(text))
             elif event.has_failed and event.tool == "Bash":
-                answers["errors"].append("bear on this failure" in replay.result(event))
+                answers["errors"].append(
+                    notes_in(replay.result(event).partition("this failure")[2])
+                )
     for name, given in answers.items():
-        print(f"  {statistics.mean(given):5.1%} of {len(given)} {name} get notes", flush=True)
+        with_notes = statistics.mean(bool(notes) for notes in given)
+        on_code = statistics.mean(any("(preference" not in one for one in notes) for notes in given)
+        print(
+            f"  {with_notes:5.1%} of {len(given)} {name} get notes, {on_code:.1%} not only preferences"
+        )
 
 
 def short_sessions(world: World, checkout: Path) -> None:

@@ -17,7 +17,7 @@ fn everywhere(repo: &Repo) -> Vec<(&'static str, String)> {
     let edit = tool("PreToolUse", "Edit", json!({"file_path": repo.dir.join("src/server.js")}));
     let mut new_session = start("startup");
     new_session["session_id"] = "s2".into();
-    repo.typed("export --out RULES.md").success();
+    repo.typed("export --out GEMINI.md").success();
     repo.typed("export --pages ../wiki").success();
     vec![
         ("list", repo.typed("list").stdout),
@@ -27,7 +27,7 @@ fn everywhere(repo: &Repo) -> Vec<(&'static str, String)> {
         ("start", told(repo, "claude-code", new_session)),
         ("mcp", Client::new(repo).call("memory_context", json!({}))["text"].to_string()),
         ("export", repo.typed("export --out -").stdout),
-        ("rules", repo.read("RULES.md")),
+        ("rules", repo.read("GEMINI.md")),
         ("page", repo.read("../wiki/server.md")),
     ]
 }
@@ -41,10 +41,10 @@ fn an_unreviewed_claim_is_marked_everywhere_until_it_is_approved() {
     for (place, text) in everywhere(&repo) {
         assert!(text.contains("unreviewed"), "{place}: {text}");
     }
-    assert!(repo.read("RULES.md").contains("\n## Unreviewed\n"));
+    assert!(repo.read("GEMINI.md").contains("\n## Unreviewed\n"));
 
     let before = repo.all_refs();
-    repo.typed("import RULES.md").success();
+    repo.typed("import GEMINI.md").success();
     assert_eq!(repo.all_refs(), before);
 
     repo.lore(&["approve", &id]).success();
@@ -79,7 +79,7 @@ fn no_title_category_or_text_passes_for_marks() {
     repo.commit_all("Finish");
     for (place, text) in everywhere(&repo) {
         // There the marks have a comment and a heading to themselves.
-        if matches!(place, "export" | "AGENTS.md") {
+        if matches!(place, "export" | "rules") {
             continue;
         }
         assert!(
