@@ -32,7 +32,7 @@ fn heading(ui: &mut Terminal, question: &Question) {
         QuestionKind::Draft => "Draft",
         QuestionKind::Stale => "Stale note",
         QuestionKind::Replacement => "Replacement of a person's note",
-        QuestionKind::Unreviewed => "Unreviewed note",
+        QuestionKind::Unreviewed | QuestionKind::Learned => "Unreviewed note",
         QuestionKind::Abandoned => "Note about code that was not merged",
         QuestionKind::Personal => "Personal note",
     };

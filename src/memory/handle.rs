@@ -86,6 +86,13 @@ impl Memory {
         }
     }
 
+    /// From now on, paths start at the top of the work tree.
+    pub fn go_to_top(&mut self) {
+        if let Some(top) = self.git.work_tree() {
+            self.current_dir = top.to_owned();
+        }
+    }
+
     /// The same, with the repository's configuration read again.
     pub fn reopened(&self) -> Result<Self> {
         if let Some(project) = &self.project {

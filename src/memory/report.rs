@@ -112,6 +112,13 @@ impl ClaimReport {
         Self { churned, ..report }
     }
 
+    /// All that a person accepts with the note, besides its text and its cue.
+    pub fn terms(&self) -> serde_json::Value {
+        let places = Vec::from_iter(self.evidence.iter().map(|place| (&place.path, &place.symbol)));
+        let Self { on, falsifier, test, valid_from, until, scale, .. } = self;
+        serde_json::json!([places, on, falsifier, test, valid_from, until, scale])
+    }
+
     /// Whether it has no moment of its own, at which it would come.
     pub fn is_standing(&self) -> bool {
         self.on.is_empty() && self.evidence.iter().all(|place| place.kind == AnchorKind::Name)

@@ -35,6 +35,14 @@ pub fn observe(
     if !by_person && let Some(removal) = own.and_then(|own| removal_by_person(key, own)) {
         return Admission::Barred(removal);
     }
+    // A teammate's rejection comes without the note.
+    let is_about_it =
+        |(id, other): &(EventId, &Event)| other.claim == Some(claim) && key.is_in_force(id);
+    let rejections = Vec::from_iter(key.rejections().filter(is_about_it).map(|(id, _)| id));
+    let unmet = if own.is_none() { &rejections[..] } else { &[] };
+    if !by_person && let Some(rejection) = unmet.first() {
+        return Admission::Barred(*rejection);
+    }
 
     let tier = event.body.tier.unwrap_or(Tier::INFERRED);
     let beats = |rival: &Standing| {
@@ -68,7 +76,7 @@ pub fn observe(
     let ended = displaced.iter().flat_map(|rival| supports_in_package(key, *rival, &event.body));
     let ended = ended.filter(|id| !waits || !key.event(id).activates());
     let gone = lately_gone(key, claim, &event.body, |support| !waits || is_weaker(support));
-    let lifted = own.iter().flat_map(|own| &own.retractions).chain(dismissed);
+    let lifted = own.iter().flat_map(|own| &own.retractions).chain(dismissed).chain(unmet);
     event.body.overrides = ended.chain(gone).chain(lifted.copied()).collect();
     Admission::Record(Box::new(event))
 }

@@ -155,6 +155,13 @@ impl Key {
         })
     }
 
+    /// A person's rejections in review, those that were undone too. Their claims may be missing.
+    pub fn rejections(&self) -> impl Iterator<Item = (EventId, &Event)> {
+        self.events().filter(|(_, event)| {
+            event.is_by_person() && matches!(&event.body, Body::Retracted(own) if own.rejects)
+        })
+    }
+
     /// Whether the claim waits for its pull request.
     pub fn is_proposal(&self, standing: &Standing) -> bool {
         !standing.state.is_accepted() && self.basis(standing).any(Event::is_proposal)

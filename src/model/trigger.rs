@@ -6,7 +6,7 @@ use crate::support::text::excerpt;
 
 const MOST_TRIGGERS: usize = 16;
 /// Stands in for no trigger, so that a new version can take the earlier ones away.
-const NEVER: &str = "never";
+pub const NEVER: &str = "never";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Trigger<'a> {

@@ -20,6 +20,15 @@ impl Fields {
         Some(self.get(name)).filter(|value| !value.trim().is_empty())
     }
 
+    /// The fields for one of several items: those named `ITEM/NAME`, and then those for all.
+    pub fn for_item(&self, item: &str) -> Self {
+        let prefix = format!("{item}/");
+        let own = self.0.iter().filter_map(|(name, value)| {
+            Some((name.strip_prefix(&prefix)?.to_owned(), value.clone()))
+        });
+        Self(own.chain(self.0.iter().cloned()).collect())
+    }
+
     pub fn offset(&self) -> usize {
         self.get("offset").parse::<u32>().unwrap_or_default() as usize
     }

@@ -79,14 +79,13 @@ impl Guard {
     pub fn admit(&self, method: &Method, headers: &HeaderMap, given: &str) -> Admission {
         let text = |name| headers.get(name).map(|header| header.to_str().unwrap_or_default());
         let host = text(header::HOST).unwrap_or_default();
-        if !["127.0.0.1", "localhost"].iter().any(|name| host == format!("{name}:{}", self.port)) {
-            return Admission::Refused(
-                "This server answers only at the address that `git lore ui` printed.",
-            );
+        if !is_loopback(host) {
+            return Admission::Refused("This server answers only at 127.0.0.1 or localhost.");
         }
         let has_token = self.token.is(given) || self.browser_token.is(given);
-        let is_foreign = match text(header::ORIGIN) {
-            Some(origin) => origin != format!("http://{host}"),
+        let is_foreign = match text(header::ORIGIN).map(|origin| origin.strip_prefix("http://")) {
+            // Some forwarders put the server's own port into `Host`.
+            Some(origin) => origin != Some(host) && !(has_token && origin.is_some_and(is_loopback)),
             None => method != Method::GET && !has_token,
         };
         if is_foreign {
@@ -117,6 +116,15 @@ impl Guard {
             && self.started.elapsed() < TICKET_LIFE
             && !self.is_ticket_spent.swap(true, Ordering::SeqCst)
     }
+}
+
+/// With any port, since ssh or an editor may forward ours to another.
+fn is_loopback(host: &str) -> bool {
+    let name = host
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(host, |(name, _)| name);
+    ["127.0.0.1", "localhost", "[::1]"].contains(&name)
 }
 
 /// No page can keep a browser from sending either sign when it opens an address.

@@ -1,11 +1,15 @@
 //! The pages of `git lore ui`, served on loopback.
 
 mod actions;
+mod code;
+mod details;
 mod fields;
 mod guard;
-mod markdown;
+mod paging;
 mod parts;
 mod screens;
+mod text;
+mod wording;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
@@ -118,10 +122,13 @@ async fn handle(
 
 /// These are the same for everyone, and need no token.
 fn asset_at(path: &str) -> Option<Response> {
+    let script = |source: &'static str| Some(typed("text/javascript", source));
     match path {
         "/style.css" => Some(typed("text/css", include_str!("style.css"))),
-        "/page.js" => Some(typed("text/javascript", include_str!("page.js"))),
-        "/gate.js" => Some(typed("text/javascript", include_str!("gate.js"))),
+        "/gate.js" => script(include_str!("gate.js")),
+        "/page.js" => script(include_str!("page.js")),
+        "/queue.js" => script(include_str!("queue.js")),
+        "/typed.js" => script(include_str!("typed.js")),
         _ => None,
     }
 }
@@ -130,7 +137,9 @@ impl Site {
     /// It takes in nothing that waits, so that a GET changes nothing.
     fn open(&self) -> Result<Memory> {
         let opening = Opening { startup: Startup::Skip, ..Opening::default() };
-        let (memory, _) = opening.open(|_| self.caller.clone())?;
+        let (mut memory, _) = opening.open(|_| self.caller.clone())?;
+        // The pages show each path from the top, wherever they were started.
+        memory.go_to_top();
         Ok(memory)
     }
 
@@ -159,5 +168,5 @@ fn typed(kind: &str, body: impl IntoResponse) -> Response {
 }
 
 fn refusal(error: &Error) -> Response {
-    (parts::status_of(error), parts::explained(error)).into_response()
+    (parts::status_of(error), wording::explained(error)).into_response()
 }

@@ -1,20 +1,26 @@
-// Sends forms, keeps the page current, and gives Review its keys. The server renders everything.
+// Sends forms and keeps the page current. The server renders everything.
 
-/** @typedef {{message: string, commits: string[], undid: boolean, next?: string | null}} Done */
+import * as queue from "./queue.js";
+import { all, forget, isChanged, remember, restore } from "./typed.js";
+
+/** @typedef {{message: string, commits: string[], undid: boolean, next?: string | null, answered: string[]}} Done */
 
 const POLL_MS = 2000;
 const TYPING_MS = 150;
-const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-const said = /** @type {HTMLElement} */ (document.querySelector("#said"));
+/** An action takes at least this long, so that the second half of a double tap finds the page busy. */
+const DOUBLE_TAP_MS = 450;
+const [main] = all("main");
+const [said] = all("#said");
+const [news] = all("#news");
 const token = new URL(location.href).searchParams.get("token") ?? "";
+const isReview = all("#queue").length > 0;
 let version = "";
 let isBusy = false;
+/** Counts what has changed the page, so that a look which began earlier is dropped. */
+let changes = 0;
 let typing = 0;
 /** The commits of each action that `u` can still undo, oldest first. @type {string[][]} */
 const undoable = [];
-
-/** @param {string} selector @param {ParentNode} [within] @returns {HTMLInputElement[]} */
-const all = (selector, within = main) => /** @type {any} */ ([...within.querySelectorAll(selector)]);
 
 /** A cookie would go to every other server on this host too, so each request carries the token.
  * @param {string} address */
@@ -26,61 +32,55 @@ function withToken(address) {
 
 /** @param {string} address */
 async function load(address) {
-  return new DOMParser().parseFromString(await (await fetch(withToken(address))).text(), "text/html");
+  const page = new DOMParser().parseFromString(await (await fetch(withToken(address))).text(), "text/html");
+  return page.querySelector("main") ?? page.body;
 }
 
 /** @param {HTMLFormElement} form */
 const fieldsOf = (form) => new URLSearchParams(/** @type {any} */ (new FormData(form)));
 
-/** @param {HTMLInputElement} field */
-const isChanged = (field) =>
-  field.type === "checkbox" ? field.checked : field.value !== field.defaultValue;
-
-const changedFields = () => all("form[method=post] :is(input, textarea)").filter(isChanged);
-
-/** What tells a field from the others, on this page and on its next version.
- * @param {HTMLInputElement} field */
-function nameOf(field) {
-  const form = /** @type {HTMLFormElement} */ (field.closest("form"));
-  const owner = all("[name=question], [name=id]", form)[0]?.value.split(".")[0];
-  const ticked = field.type === "checkbox" ? field.value : "";
-  return [owner, all("button[value]", form)[0]?.value, field.name, ticked].join();
+/** Of a note's parts, only those that were edited. @param {HTMLFormElement} form */
+function typedIn(form) {
+  const fields = fieldsOf(form);
+  for (const field of all(".editor :is(input, textarea)", form)) if (!isChanged(field)) fields.delete(field.name);
+  return fields;
 }
+
+/** What an action on the page is about. @param {ParentNode} page */
+const fingerprintOf = (page) => all("[name=seen]", page).map((field) => field.value).join();
 
 function loadParts() {
   for (const holder of all("[data-load]")) {
-    void load(holder.dataset.load ?? "").then((page) => {
-      const part = page.querySelector("#part");
-      if (part) holder.replaceChildren(part);
-    });
+    void load(holder.dataset.load ?? "").then((page) => holder.replaceChildren(...all("#part", page)));
   }
 }
 
-/** Shows the page anew, with what was typed. It declines if some of that would have no place. */
-async function refresh() {
-  const fresh = (await load(location.href)).querySelector("main");
-  if (!fresh) return false;
-  const places = new Map(all("form[method=post] :is(input, textarea)", fresh).map((it) => [nameOf(it), it]));
-  for (const field of changedFields()) {
-    const place = places.get(nameOf(field));
-    if (!place && field.type !== "checkbox") return false;
-    if (!place) continue;
-    [place.value, place.checked] = [field.value, field.checked];
-    place.closest("details")?.setAttribute("open", "");
-  }
-  if (main.querySelector("#agents[open]")) fresh.querySelector("#agents")?.setAttribute("open", "");
-  const at = all("article").findIndex((it) => it.contains(document.activeElement));
-  const hadFocus = main.contains(document.activeElement);
-  main.replaceChildren(...fresh.childNodes);
-  const items = all("article");
-  if (hadFocus) (items[Math.min(at, items.length - 1)] ?? main).focus({ preventScroll: at < 0 });
+/** Shows the page anew, with what was typed. @param {HTMLElement} newer */
+function show(newer) {
+  const focused = /** @type {HTMLElement | null} */ (document.activeElement);
+  const hadFocus = main.contains(focused);
+  const note = focused?.closest("article")?.dataset.note;
+  const link = focused?.getAttribute("href");
+  changes += 1;
+  news.replaceChildren();
+  main.replaceChildren(...newer.childNodes);
+  if (all("#queue").length) queue.takeAsShown(main);
+  restore(main);
+  const isSame = (/** @type {HTMLElement} */ it) => (note ? it.dataset.note === note : it.getAttribute("href") === link);
+  if (hadFocus) (all(note ? "article" : "main a").find(isSame) ?? main).focus({ preventScroll: !note });
   loadParts();
-  return true;
 }
 
 /** @param {string} label @param {() => void} press */
 function button(label, press) {
   return Object.assign(document.createElement("button"), { textContent: label, onclick: press });
+}
+
+/** The line floats, so that it moves nothing. @param {string} text */
+function announce(text) {
+  if (text === (news.firstChild?.textContent ?? "")) return;
+  const showNews = async () => show(await load(location.href));
+  news.replaceChildren(...(text ? [text, button("Show", () => void whileBusy(showNews))] : []));
 }
 
 /** @param {string[]} commits @param {boolean} isRedo */
@@ -91,10 +91,8 @@ function undo(commits, isRedo) {
 
 /** @param {string} message @param {"" | "failed"} [tone] @param {HTMLElement[]} [offers] */
 function say(message, tone = "", offers = []) {
-  const text = document.createElement("span");
-  const code = (/** @type {string} */ textContent) => Object.assign(document.createElement("code"), { textContent });
-  text.append(...message.split("`").map((part, at) => (at % 2 ? code(part) : part)));
   said.className = tone;
+  const text = Object.assign(document.createElement("span"), { textContent: message });
   said.replaceChildren(text, ...offers, button("Dismiss", () => said.replaceChildren()));
 }
 
@@ -105,31 +103,51 @@ function report({ message, commits, undid }) {
   say(message, "", commits.length ? [button(undid ? "Redo" : "Undo", () => undo(commits, undid))] : []);
 }
 
-/** @param {URLSearchParams} body @param {HTMLFormElement} [form] */
-async function act(body, form) {
+/** @param {() => Promise<void>} work */
+async function whileBusy(work) {
   if (isBusy) return;
   isBusy = true;
+  changes += 1;
   main.ariaBusy = "true";
   try {
-    const response = await fetch(withToken("/act"), { method: "POST", body });
-    if (!response.ok) return say(`Not done. ${await response.text()}`, "failed");
-    /** @type {Done} */
-    const done = await response.json();
-    form?.reset();
-    if (done.next) {
-      sessionStorage.done = JSON.stringify(done);
-      return location.assign(withToken(done.next));
-    }
-    version = await (await fetch(withToken("/version"))).text();
-    await refresh();
-    report(done);
+    await work();
   } catch {
-    say("`git lore ui` has stopped. Copy what you typed, and start it again.", "failed");
+    say("The server has stopped. Copy what you typed, and start it again.", "failed");
   } finally {
     isBusy = false;
     main.ariaBusy = "false";
   }
 }
+
+/** @param {URLSearchParams} body @param {HTMLFormElement} [form] */
+const act = (body, form) =>
+  whileBusy(async () => {
+    const pause = new Promise((resume) => setTimeout(resume, DOUBLE_TAP_MS));
+    const response = await fetch(withToken("/act"), { method: "POST", body });
+    if (!response.ok) {
+      version = "unknown";
+      return say(`Not done. ${await response.text()}`, "failed");
+    }
+    /** @type {Done} */
+    const done = await response.json();
+    const answered = all("article").filter((card) => done.answered.includes(queue.questionOf(card)));
+    for (const own of isReview ? answered.flatMap((card) => all("form", card)) : form ? [form] : []) {
+      forget(/** @type {any} */ (own));
+    }
+    if (done.next) {
+      sessionStorage.done = JSON.stringify(done);
+      location.assign(withToken(done.next));
+      return void (await pause);
+    }
+    const newer = await load(location.href);
+    await pause;
+    if (isReview && all("#queue", newer).length && queue.follow(main, newer, done.answered)) {
+      all("#all")[0].checked = false;
+      restore(main);
+      announce(queue.newsIn(main, newer));
+    } else show(newer);
+    report(done);
+  });
 
 /** @param {string} address */
 async function showResults(address) {
@@ -138,32 +156,46 @@ async function showResults(address) {
   // A slow answer must not replace a later one.
   if (location.href !== new URL(address, location.href).href) return;
   if (part) main.querySelector("#part")?.replaceWith(part);
-  else say(page.querySelector("main p")?.textContent ?? "", "failed");
+  else say(page.querySelector("p")?.textContent ?? "", "failed");
 }
 
 async function poll() {
   if (document.hidden || isBusy) return;
+  const began = changes;
   const response = await fetch(withToken("/version"));
   const now = await response.text();
-  if (!response.ok || isBusy || now === version) return;
-  const isFirst = !version;
+  if (!response.ok || now === version) return;
+  // An agent may have written between the page's rendering and this first look.
+  const hasActions = isReview || fingerprintOf(main) !== "";
+  if (!version && !hasActions) return void (version = now);
+  const newer = await load(location.href);
+  if (changes !== began) return;
   version = now;
-  if (isFirst) return;
-  if (main.querySelector("[role=search]")) return showResults(location.href);
-  // What is being typed keeps the fingerprint of what its writer saw.
-  const isTyping = changedFields().some((field) => field.type !== "checkbox") || all("textarea:focus").length;
-  if (isTyping) say("Memory or the code has changed since this page was shown.");
-  else await refresh();
+  if (isReview) announce(all("#queue", newer).length ? queue.newsIn(main, newer) : "");
+  else if (hasActions) {
+    const isSame = fingerprintOf(newer) === fingerprintOf(main) && newer.textContent === main.textContent;
+    announce(isSame ? "" : "Memory or the code has changed since this page was shown.");
+  } else if (main.querySelector("[role=search]")) await showResults(location.href);
+  else if (!all("form :is(input, textarea)", main).length && newer.textContent !== main.textContent) show(newer);
+}
+
+/** The ticked cards, each with the edit and the reason that were typed on it. */
+function selection() {
+  const body = new URLSearchParams();
+  for (const box of all("[form=many]:checked")) {
+    body.append("question", box.value);
+    const typed = typedIn(/** @type {HTMLFormElement} */ (box.closest("form")));
+    typed.forEach((value, name) => body.append(`${box.value}/${name}`, value));
+  }
+  return body;
 }
 
 main.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   event.preventDefault();
-  const body = fieldsOf(form);
-  if (form.method !== "post") return location.assign(withToken(`?${body}`));
-  const action = event.submitter?.getAttribute("value") ?? "";
-  // Who approves a text that they have edited means their own.
-  body.set("action", action === "approve" && all("textarea", form).some(isChanged) ? "reword" : action);
+  if (form.method !== "post") return location.assign(withToken(`?${fieldsOf(form)}`));
+  const body = form.matches("#many") ? selection() : typedIn(form);
+  body.set("action", event.submitter?.getAttribute("value") ?? "");
   void act(body, form);
 });
 
@@ -179,36 +211,23 @@ document.addEventListener("click", (event) => {
 main.addEventListener("input", (event) => {
   const field = /** @type {HTMLInputElement} */ (event.target);
   if (field.id === "all") for (const box of all("[form=many]")) box.checked = field.checked;
-  if (field.form?.getAttribute("role") !== "search") return;
+  if (field.form?.getAttribute("role") !== "search") return remember(main);
   const address = `?${fieldsOf(field.form)}`;
   history.replaceState(null, "", address);
   clearTimeout(typing);
   typing = setTimeout(() => void showResults(address), TYPING_MS);
 });
 
-/** Moves a conflict's tick to its next value. @param {HTMLElement} conflict */
-function keepNext(conflict) {
-  const boxes = all("[name=keep]", conflict);
-  const next = (boxes.findIndex((box) => box.checked) + 1) % boxes.length;
-  boxes.forEach((box, at) => (box.checked = at === next));
-}
-
 document.addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
-  if (target.matches("textarea") && event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+  if (target.matches("textarea") && event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) {
     all("button[value]", target.closest("details, form") ?? main)[0]?.click();
   }
   if (event.key === "Escape") target.closest("article")?.focus();
   const isText = target.matches("textarea, select, input:not([type=checkbox])");
-  if (isText || event.ctrlKey || event.metaKey || event.altKey || location.pathname !== "/review") return;
-  const items = all("article");
-  const at = items.findIndex((item) => item.contains(target));
-  if (event.key === "j" || event.key === "k") items[Math.max(at + (event.key === "j" ? 1 : -1), 0)]?.focus();
-  else if (event.key === "u" && undoable.length && !event.repeat) undo(undoable[undoable.length - 1], false);
-  else if (at < 0 || event.repeat || !/^[xare]$/.test(event.key)) return;
-  else if (event.key === "x" && all("[name=keep]", items[at]).length) keepNext(items[at]);
-  else all(event.key === "x" ? "[form=many]" : `[data-key=${event.key}]`, items[at])[0]?.click();
-  if (event.key === "e") all("textarea", items[at])[0]?.focus();
+  if (isText || event.ctrlKey || event.metaKey || event.altKey || !isReview) return;
+  if (event.key === "u" && undoable.length && !event.repeat) undo(undoable[undoable.length - 1], false);
+  else if (!queue.press(event)) return;
   event.preventDefault();
 });
 
@@ -218,7 +237,10 @@ address.searchParams.delete("token");
 history.replaceState(null, "", address);
 if (sessionStorage.done) report(JSON.parse(sessionStorage.done));
 sessionStorage.removeItem("done");
+if (isReview) queue.takeAsShown(main);
+restore(main);
 loadParts();
+all("#turn mark")[0]?.scrollIntoView({ block: "center" });
 // A server that has stopped is reported by the next action.
 const watch = () => poll().catch(() => {}).finally(() => setTimeout(watch, POLL_MS));
 void watch();

@@ -26,7 +26,8 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let request = Request { agent: args.name, session: args.session, approve: args.approve };
+    let request =
+        Request { agent: args.name, session: args.session, approve: args.approve, seen: None };
     let promotion = merge::promote(&memory, &request)?;
     let exit = render::merge(ui, &memory, &promotion.merge);
     Ok(if promotion.undecided > 0 { Exit::Conflict } else { exit })

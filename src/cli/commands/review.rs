@@ -173,7 +173,8 @@ fn respond(
                 ));
                 return Ok(Outcome::AskAgain);
             }
-            review::answer_with(memory, question, &new)?
+            let edit = review::Edit { text: Some(new), ..review::Edit::default() };
+            review::answer_with(memory, question, &edit)?
         }
         _ => return Ok(help(ui, question)),
     };
@@ -204,7 +205,7 @@ fn offer(question: &Question) -> String {
         }
         QuestionKind::Retraction => "Approve this retraction [a,e,r,s,q,?]".to_owned(),
         QuestionKind::Draft => "Approve this draft [a,e,r,s,q,?]".to_owned(),
-        QuestionKind::Replacement | QuestionKind::Unreviewed => {
+        QuestionKind::Replacement | QuestionKind::Learned | QuestionKind::Unreviewed => {
             "Approve this note [a,e,r,s,q,?]".to_owned()
         }
         QuestionKind::Abandoned => "Keep this note without its code [a,e,r,s,q,?]".to_owned(),
@@ -224,7 +225,9 @@ fn help(ui: &mut Terminal, question: &Question) -> Outcome {
             &["a - approve: retract the note", EDIT, "r - reject: keep the note, on your word"]
         }
         QuestionKind::Draft => &["a - approve: make it active for the team", EDIT, RETRACT],
-        QuestionKind::Unreviewed => &["a - approve: it stays, on your word", EDIT, RETRACT],
+        QuestionKind::Learned | QuestionKind::Unreviewed => {
+            &["a - approve: it stays, on your word", EDIT, RETRACT]
+        }
         QuestionKind::Replacement => &[
             "a - approve: it takes the place of the person's note",
             EDIT,

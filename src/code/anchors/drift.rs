@@ -64,6 +64,21 @@ pub fn closest(text: &str, snippet: &str, near: u32) -> Option<Likeness> {
     Some(Likeness { start, end, similarity })
 }
 
+/// The same, with the lines that have taken the place of the snippet's last ones. They have too
+/// little in common with those to be found, and are told by standing as deep in their block.
+pub fn successor(text: &str, snippet: &str, near: u32) -> Option<Likeness> {
+    let mut place = closest(text, snippet, near)?;
+    let depth = |line: &str| line.len() - line.trim_start().len();
+    let last = text.lines().nth(place.end as usize - 1)?;
+    let lost = Vec::from_iter(snippet.lines().rev().take_while(|line| line.trim() != last.trim()));
+    if lost.len() < snippet.lines().count() {
+        let pairs = lost.iter().rev().zip(text.lines().skip(place.end as usize));
+        let replaced = pairs.take_while(|(old, new)| depth(old) > 0 && depth(old) == depth(new));
+        place.end += replaced.count() as u32;
+    }
+    Some(place)
+}
+
 /// [`Likeness::similarity`] of two texts.
 pub fn similarity_of(old: &str, new: &str) -> f64 {
     similarity(&tokens(old), &tokens(new))
@@ -241,6 +256,14 @@ mod tests {
             "fn start() {\n    connect(database);\n    log();\n    warm();\n    listen(port);\n}";
         assert_eq!(place(&format!("use net;\n{long}\nfn other() {{}}\n"), short, 1), Some((2, 7)));
         assert_eq!(place(&format!("use net;\n{short}\nfn other() {{}}\n"), long, 1), Some((2, 5)));
+    }
+
+    #[test]
+    fn a_replaced_last_line_belongs_to_the_successor_and_the_next_block_does_not() {
+        let old = "def pool():\n    size = 5\n    return make(size)";
+        let end = |text| successor(text, old, 1).map(|found| found.end);
+        assert_eq!(end("def pool():\n    size = 5\n    raise Deprecated()\n"), Some(3));
+        assert_eq!(end("def pool():\n    size = 5\nclass Other:\n"), Some(2));
     }
 
     #[test]

@@ -13,6 +13,8 @@ pub struct Retracted {
     pub tier: Option<Tier>,
     /// It takes effect only once a person approves it.
     pub waits: bool,
+    /// A person has turned the note down in review. The team hears of that, without its text.
+    pub rejects: bool,
     pub reason: Option<String>,
     /// The claim's supports, unless the event waits.
     pub overrides: Vec<EventId>,
@@ -23,6 +25,7 @@ impl Contents for Retracted {
         vec![
             ("tier", Value::Tier(self.tier)),
             ("waits", Value::Flag(self.waits)),
+            ("rejects", Value::Flag(self.rejects)),
             ("reason", Value::Text(self.reason.as_deref())),
             ("overrides", Value::Events(&self.overrides)),
         ]

@@ -72,7 +72,10 @@ impl Judge<'_, '_> {
                 let Some(standing) = key.standing(*claim_id) else { continue };
                 if fate == Fate::Waits && standing.state.is_live() {
                     verdicts.waiting += 1;
-                } else if fate == Fate::Withdrawn && !standing.retractions.is_empty() {
+                } else if fate == Fate::Withdrawn
+                    && !standing.retractions.is_empty()
+                    && key.rejections().all(|(id, _)| !standing.retractions.contains(&id))
+                {
                     verdicts.open_retractions.push((claim.clone(), standing.retractions.clone()));
                 }
             }
@@ -177,9 +180,7 @@ impl Judge<'_, '_> {
             Some(claim) => case.fates.get(&claim).copied().unwrap_or(Fate::Withdrawn),
             None => Fate::Leaves,
         };
-        let is_key_private =
-            !case.fates.is_empty() && !case.fates.values().any(|fate| *fate == Fate::Leaves);
-        if fate == Fate::Waits || is_key_private {
+        if fate == Fate::Waits || self.is_private(case)? {
             return Ok(Some(Exception::Stays));
         }
         let mut copy = event.clone();
@@ -193,6 +194,24 @@ impl Judge<'_, '_> {
             return Ok(None);
         }
         Ok(Some(Exception::Redacted(copy.to_redacted_blob(id))))
+    }
+
+    /// Whether the remote is to hear nothing of the key.
+    fn is_private(&self, Case { id, key, fates }: &Case) -> Result<bool> {
+        if fates.is_empty() || fates.values().any(|fate| *fate == Fate::Leaves) {
+            return Ok(false);
+        }
+        for (rejection, _) in key.rejections() {
+            let has_left = || {
+                Ok::<_, Error>(
+                    !layout::forms_of(self.view.git, self.base, *id, rejection)?.is_empty(),
+                )
+            };
+            if key.is_in_force(&rejection) || has_left()? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// An event of format 1 holds its cited lines, and any may name a branch of another remote.

@@ -5,6 +5,8 @@ pub mod diff;
 pub mod event;
 pub mod log;
 pub mod revert;
+#[cfg(feature = "ui")]
+pub mod take_back;
 pub mod turns;
 
 pub use blame::blame;

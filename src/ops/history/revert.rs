@@ -38,10 +38,7 @@ pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> R
         refuse_outgrown_rename(memory, &targets)?;
     }
     reverts::add_copies(memory, &mut targets)?;
-    let message = || {
-        Message::new(format!("{TITLE} \"{}\"", excerpt(commit.title(), 100)))
-            .line(format!("reverts commit {}", commit.id))
-    };
+    let message = || message_for(&commit);
     let mut change = undo(memory, targets, commit.id.to_string(), reason, &message)?;
     if !memory.is_personal() && memory.caller.agent().is_none() {
         let endings = endings_of_personal_copies(memory, &change)?;
@@ -50,6 +47,17 @@ pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> R
         }
     }
     Ok(change)
+}
+
+/// Undoes these events of the commit, whoever wrote them.
+#[cfg(feature = "ui")]
+pub(super) fn revert_all(memory: &Memory, commit: &Commit, events: Targets) -> Result<Change> {
+    undo(memory, events, commit.id.to_string(), None, &|| message_for(commit))
+}
+
+fn message_for(commit: &Commit) -> Message {
+    Message::new(format!("{TITLE} \"{}\"", excerpt(commit.title(), 100)))
+        .line(format!("reverts commit {}", commit.id))
 }
 
 /// A note that is no longer shared is personal again.

@@ -108,7 +108,7 @@ pub fn wait_for_turn(memory: &Memory) -> Result<()> {
 pub fn as_agent(memory: &Memory, name: &str, session: &str) -> Result<Memory> {
     let mut other = memory.reopened()?;
     other.caller = Caller::Agent(Agent::new(name, Some(session), None));
-    other.current_dir = memory.git.work_tree().unwrap_or(&memory.current_dir).to_owned();
+    other.go_to_top();
     Ok(other)
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{MergeSource, merge_all_or_none, replacements, stopped};
 use crate::code::anchors::{Checker, Code};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::{Commit, Oid};
 use crate::memory::exchange::reverts::Targets;
 use crate::memory::exchange::rulings::{Merge, Rulings, merge_message};
@@ -26,6 +26,8 @@ pub struct Request {
     pub session: Option<String>,
     /// Accept the drafts too.
     pub approve: bool,
+    /// The commit of the agent's ref that the person has looked at.
+    pub seen: Option<String>,
 }
 
 pub struct Promotion {
@@ -43,6 +45,10 @@ pub fn promote(memory: &Memory, request: &Request) -> Result<Promotion> {
     let mut sources = Vec::new();
     for name in &names {
         if let Some(commit) = MemoryRef::Agent(name.clone()).tip(&memory.git)? {
+            if request.seen.as_ref().is_some_and(|seen| *seen != commit.id.to_string()) {
+                return Err(Error::input("the agent has written more since this was shown")
+                    .with_hint("look at its changes again"));
+            }
             let commit = scrub::without_purged(memory, commit)?;
             sources.push(MergeSource { commit, label: format!("agent {name}") });
         }

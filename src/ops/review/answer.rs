@@ -3,16 +3,19 @@
 use std::collections::BTreeSet;
 
 use super::approve::record_approval;
+use super::edit::Edit;
 use super::queue::{Question, QuestionKind};
 use super::renew::{self, bring_along};
 use super::renewals;
 use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, ClaimReport, Memory, Scope};
-use crate::model::{ClaimId, Field, Key, KeyId, Observed, Standing, Tier, Undone, authority};
+use crate::model::{
+    ClaimId, Field, Key, KeyId, Observed, Retracted, Standing, Tier, Undone, authority,
+};
 use crate::ops::notes;
 use crate::ops::notes::revise::{Grounds, Reviser, Revision};
-use crate::ops::notes::text::{checked_text, new_claim};
+use crate::ops::notes::text::checked_text;
 use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
@@ -39,7 +42,9 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
             return Ok(Message::about("Keep", [target.claim.as_ref()].into_iter()));
         }
         let approval = match question.kind {
-            QuestionKind::Replacement => authority::approve_draft(key, target),
+            QuestionKind::Replacement | QuestionKind::Learned => {
+                authority::approve_draft(key, target)
+            }
             _ => authority::approve(key, target).ok_or_else(overtaken)?,
         };
         record_approval(memory, transaction, key, target, approval)?;
@@ -54,10 +59,15 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
 
 /// Retracts a draft or a stale claim.
 pub fn answer_no(memory: &Memory, question: &Question, reason: Option<&str>) -> Result<Change> {
-    if question.kind == QuestionKind::Replacement
+    let is_new = matches!(question.kind, QuestionKind::Replacement | QuestionKind::Learned);
+    if is_new
+        && !question.replaces.is_empty()
         && let Some(agent) = &question.agent
     {
         return undo_replacement(memory, question, agent, reason);
+    }
+    if is_new || matches!(question.kind, QuestionKind::Draft | QuestionKind::Unreviewed) {
+        return reject(memory, question, reason);
     }
     let request = notes::retract::Request {
         id: question.claim().id.to_string(),
@@ -66,6 +76,19 @@ pub fn answer_no(memory: &Memory, question: &Question, reason: Option<&str>) -> 
         agent: question.agent.clone(),
     };
     notes::retract(memory, &request)
+}
+
+/// On main, so that it holds for every agent and not only for the one that wrote the note.
+fn reject(memory: &Memory, question: &Question, reason: Option<&str>) -> Result<Change> {
+    let reason = checked_text(Field::REASON, reason)?;
+    answer(memory, &question.into(), |transaction, key, target| {
+        let rejection = Retracted { rejects: true, reason: reason.clone(), ..Retracted::default() };
+        let rejection = authority::retract(key, target, memory.event(rejection)?);
+        bring_along(transaction, key, target)?;
+        transaction.record(&target.claim, rejection.ok_or_else(overtaken)?)?;
+        let message = Message::about("Reject", [target.claim.as_ref()].into_iter());
+        Ok(reason.iter().fold(message, |message, reason| message.line(format!("reason: {reason}"))))
+    })
 }
 
 /// A retraction would leave the person's claim superseded, so the agent's observations are undone.
@@ -111,14 +134,14 @@ pub fn answer_keep(memory: &Memory, question: &Question) -> Result<Change> {
     })
 }
 
-/// Revises the claim with the person's text.
-pub fn answer_with(memory: &Memory, question: &Question, object: &str) -> Result<Change> {
-    reword(memory, &question.into(), object)
+/// Revises the claim with the person's words.
+pub fn answer_with(memory: &Memory, question: &Question, edit: &Edit) -> Result<Change> {
+    reword(memory, &question.into(), edit)
 }
 
 /// The same for a claim on main that nobody has asked about.
 #[cfg(feature = "ui")]
-pub fn rewrite(memory: &Memory, id: &str, object: &str) -> Result<Change> {
+pub fn rewrite(memory: &Memory, id: &str, edit: &Edit) -> Result<Change> {
     let address = memory.find_claim(&Scope::default(), id)?;
     let key = memory.view(&Scope::default())?.key(address.key)?;
     let standing = address.standing(&key)?;
@@ -128,22 +151,21 @@ pub fn rewrite(memory: &Memory, id: &str, object: &str) -> Result<Change> {
     let claim = &ClaimReport::new(&key, standing, &memory.checker());
     let removals = standing.pending_removals.len();
     let shown = Shown { claim, when: key.cue(standing), key: address.key, agent: None, removals };
-    reword(memory, &shown, object)
+    reword(memory, &shown, edit)
 }
 
-fn reword(memory: &Memory, shown: &Shown<'_>, object: &str) -> Result<Change> {
-    let claim = new_claim(&shown.claim.subject, &shown.claim.predicate, object)?;
+fn reword(memory: &Memory, shown: &Shown<'_>, edit: &Edit) -> Result<Change> {
     let checker = memory.checker();
+    let revision = edit.revision(memory, checker.code(), shown.claim)?;
     let reviser = Reviser::new(memory, &checker)?;
     let mut notices = Vec::new();
     let change = answer(memory, shown, |transaction, key, target| {
-        let revision = Revision { claim: Some(claim.clone()), ..Revision::default() };
-        let revised = reviser.revise(transaction, key, target, revision)?;
+        let revised = reviser.revise(transaction, key, target, revision.clone())?;
         if revised.is_news {
             bring_along(transaction, key, target)?;
         }
         notices = revised.notices;
-        Ok(Message::about("Edit", [&claim].into_iter()))
+        Ok(Message::about("Edit", [revised.claim.as_ref()].into_iter()))
     })?;
     memory.embed_in_background();
     Ok(change.with_notices(notices))
@@ -215,6 +237,7 @@ fn answer(
         let key = transaction.key(shown.key)?;
         let is_as_shown = |now: &&Standing| {
             now.state == shown.claim.state
+                && ClaimReport::new(&key, now, &memory.checker()).terms() == shown.claim.terms()
                 && key.cue(now) == shown.when
                 && now.pending_removals.len() == shown.removals
         };

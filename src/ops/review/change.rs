@@ -28,7 +28,7 @@ impl Successor {
                 (1, file.text.lines().count() as u32)
             }
             (None, snippet) => {
-                let place = drift::closest(&file.text, snippet?, located.start.unwrap_or(1))?;
+                let place = drift::successor(&file.text, snippet?, located.start.unwrap_or(1))?;
                 (place.start, place.end)
             }
         };
@@ -59,6 +59,19 @@ impl Drift {
             None => Self::Unknown,
         }
     }
+}
+
+/// Up to `most` lines of the file as it is now, after the line with this number.
+#[cfg(feature = "ui")]
+pub fn lines_after(memory: &Memory, path: &str, line: u32, most: usize) -> Vec<String> {
+    let code = Code::current(memory.project_git());
+    let text = code.refuse_credential_file(path, path).ok().and_then(|()| code.read(path));
+    text.iter()
+        .flat_map(|text| text.lines())
+        .skip(line as usize)
+        .take(most)
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The first lines that were removed from a stale claim's evidence, or added to it.

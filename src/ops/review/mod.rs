@@ -4,6 +4,7 @@ mod abandoned;
 pub mod answer;
 pub mod approve;
 pub mod change;
+mod edit;
 pub mod personal;
 pub mod policy;
 mod question;
@@ -16,7 +17,6 @@ pub mod verify;
 pub use answer::rewrite;
 pub use answer::{answer_conflict, answer_keep, answer_no, answer_with, answer_yes};
 pub use approve::{approve, approve_all_drafts};
-#[cfg(feature = "ui")]
-pub use queue::review_queue;
+pub use edit::Edit;
 pub use queue::{questions, review_queue_with_offers};
 pub use verify::verify;

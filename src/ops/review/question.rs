@@ -14,6 +14,8 @@ pub enum QuestionKind {
     /// An agent's claim would take the place of a person's in a promote.
     Replacement,
     Draft,
+    /// It is active for the agent that wrote it, and a promote would serve it to the team.
+    Learned,
     /// It is active, and came to main with no person's act.
     Unreviewed,
     Stale,
@@ -93,7 +95,7 @@ impl Attribution {
 }
 
 impl Subject {
-    pub(super) fn new(key: &Key, standing: &Standing, checker: &Checker<'_>) -> Self {
+    pub fn new(key: &Key, standing: &Standing, checker: &Checker<'_>) -> Self {
         let origin = key.basis(standing).next().map(Attribution::of).unwrap_or_default();
         let when = key.cue(standing).map(str::to_owned);
         Self { claim: ClaimReport::new(key, standing, checker), when, origin }

@@ -68,7 +68,7 @@ pub fn review_queue_with_offers(memory: &Memory, agent: Option<&str>) -> Result<
 }
 
 /// The personal notes that are stale or in dispute, and then the offers of the others.
-fn personal_queue(own: &Memory) -> Result<Queue> {
+pub fn personal_queue(own: &Memory) -> Result<Queue> {
     let mut queue = review_queue(own, None)?;
     queue.items.retain(|item| matches!(item.kind, QuestionKind::Stale | QuestionKind::Conflict));
     queue.personal = personal::offers(own)?;
@@ -91,6 +91,37 @@ pub fn questions(
         (one.kind, one.claim().order()).cmp(&(other.kind, other.claim().order()))
     });
     Ok(questions)
+}
+
+/// The notes under these keys that a promote of the agent would serve, and that no question is about.
+#[cfg(feature = "ui")]
+pub fn learned(memory: &Memory, keys: &[KeyId], agent: &str) -> Result<Vec<Question>> {
+    let examiner = Examiner::new(memory, Some(agent))?;
+    let mut learned = Vec::new();
+    for id in keys {
+        let asked = examiner.questions_on(*id)?;
+        let is_asked = |note: &Standing| {
+            asked.iter().flat_map(|question| &question.claims).any(|own| own.claim.id == note.id)
+        };
+        let on_main = examiner.main.key(*id)?;
+        let seen = examiner.everyone.key(*id)?;
+        for note in seen.live().filter(|note| note.state.is_accepted() && seen.is_written(note)) {
+            if is_asked(note)
+                || on_main.standing(note.id).is_some_and(|own| own.state.is_accepted())
+            {
+                continue;
+            }
+            let subject = Subject::new(&seen, note, &examiner.checker);
+            let mut question = Question::new(QuestionKind::Learned, *id, vec![subject]);
+            question.agent = Some(agent.to_owned());
+            let ended = on_main.live().filter(|old| !seen.is_live(old.id));
+            question.replaces =
+                ended.map(|old| ClaimReport::new(&on_main, old, &examiner.checker)).collect();
+            learned.push(question);
+        }
+    }
+    learned.sort_by(|one, other| one.claim().order().cmp(&other.claim().order()));
+    Ok(learned)
 }
 
 /// What is needed to tell whether a claim waits for a person.

@@ -1,5 +1,7 @@
 //! Anchoring a stale claim to the lines that its evidence has turned into.
 
+#[cfg(feature = "ui")]
+use super::queue::Question;
 use super::renewals;
 use crate::code::anchors::{AnchorKind, Checker, Citation, Freshness};
 use crate::error::{Error, Result};
@@ -84,6 +86,35 @@ fn renew(
         bring_along(transaction, key, target)?;
     }
     Ok((message("Re-anchor"), None))
+}
+
+/// What renewing a stale note would come to.
+#[cfg(feature = "ui")]
+pub enum Prospect {
+    Renews,
+    /// The lines that stated its value no longer do.
+    LosesValue,
+    Fails(Error),
+}
+
+#[cfg(feature = "ui")]
+pub fn prospect(memory: &Memory, question: &Question) -> Result<Prospect> {
+    let key = memory.view(&Scope::of_agent(question.agent.as_deref()))?.key(question.key)?;
+    let target = Address { key: question.key, claim: question.claim().id }.standing(&key)?;
+    let checker = memory.checker();
+    let citations = match renewed_citations(memory, &key, target, &checker) {
+        Ok(citations) => citations.unwrap_or_default(),
+        Err(_) if !question.renewals.is_empty() => Vec::new(),
+        Err(error) => return Ok(Prospect::Fails(error)),
+    };
+    if citations.is_empty() {
+        return Ok(Prospect::Renews);
+    }
+    let revision =
+        Revision { grounds: Some(Grounds::cited(citations, &target.claim)), ..Revision::default() };
+    let event = Reviser::new(memory, &checker)?.next_version(&key, target, revision).event;
+    let is_lost = has_lost_its_value(&key, target, &event.body, &checker);
+    Ok(if is_lost { Prospect::LosesValue } else { Prospect::Renews })
 }
 
 fn names_are_gone(id: ClaimId) -> Error {

@@ -126,6 +126,33 @@ pub fn read(request: &ReadRequest) -> Result<Excerpt> {
     store.context(id, each_side, each_side, length)
 }
 
+#[cfg(feature = "ui")]
+pub fn session_of(message: &MessageReport) -> Result<SessionReport> {
+    let store = Store::open_or_empty()?;
+    store.session(store.find_message(&message.message_id.to_string())?.session)
+}
+
+/// Where the words stand by which a search would find the text.
+#[cfg(feature = "ui")]
+pub fn matching_words(text: &str, query: &str) -> Vec<std::ops::Range<usize>> {
+    let mut analyzer = crate::search::fulltext::Analyzer::new();
+    let wanted = analyzer.search_terms(query);
+    let mut found = Vec::new();
+    if wanted.is_empty() {
+        return found;
+    }
+    let mut start = 0;
+    let is_gap = |c: char| !c.is_alphanumeric() && c != '_';
+    for piece in text.split_inclusive(is_gap) {
+        let word = piece.trim_end_matches(is_gap);
+        if analyzer.search_terms(word).iter().any(|term| wanted.contains(term)) {
+            found.push(start..start + word.len());
+        }
+        start += piece.len();
+    }
+    found
+}
+
 pub fn list(filter: FilterRequest, limit: usize) -> Result<Listing> {
     let store = Store::open_or_empty()?;
     store.list(&filter.resolve(&store)?, limit)

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::fetch::{fetch_memory, fetch_ref};
-use super::run::{Direction, Request, Run, Sync, Trigger};
+use super::run::{Direction, Request, Run, Sync};
 use crate::error::{Error, Result};
 use crate::git::{Oid, Pushed, Rejection};
 use crate::memory::exchange::unpromoted;
@@ -54,7 +54,7 @@ pub fn sync(memory: &Memory, remote: Option<&str>, request: &Request) -> Result<
     };
     let mut sync = sync_with(memory, &remote, request)?;
     sync.merge.change.notices.extend(followed);
-    if request.trigger == Trigger::Command && request.direction != Direction::Pull {
+    if request.trigger.is_asked_for() && request.direction != Direction::Pull {
         let carried: Vec<String> = request.agents.iter().map(|name| ref_segment(name)).collect();
         sync.merge.change.notices.extend(unpromoted::left_behind(memory, &carried));
     }

@@ -68,9 +68,10 @@ impl Run<'_> {
             let traffic = self.traffic(&theirs, ours.map(|ours| ours.id))?;
             self.report.pulled.add(traffic);
             self.tell(secrets::arriving(memory, &theirs)?);
-            let listing = match self.request.trigger {
-                Trigger::Command => Listing::ChangedClaims,
-                _ => Listing::Nothing,
+            let listing = if self.request.trigger.is_asked_for() {
+                Listing::ChangedClaims
+            } else {
+                Listing::Nothing
             };
             let source = format!("the memory of {}", self.remote.public_label());
             incoming::take(memory, refname, &theirs, &source, listing, &mut self.report.merge)?;

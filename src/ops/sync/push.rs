@@ -2,7 +2,7 @@
 
 use super::fetch::CopiesBefore;
 use super::from_file;
-use super::run::{Direction, Run, Theirs, Traffic, Trigger};
+use super::run::{Direction, Run, Theirs, Traffic};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Oid, Pushed};
 use crate::memory::exchange::incoming;
@@ -100,7 +100,7 @@ impl Run<'_> {
             let tracking = self.remote.tracking_ref(refname);
             RemoteState::update(git, |state| state.set_offered(&tracking, offered));
         }
-        if waiting > 0 && self.request.trigger == Trigger::Command && self.report.waiting == 0 {
+        if waiting > 0 && self.request.trigger.is_asked_for() && self.report.waiting == 0 {
             self.tell([Notice::WaitsForCode(waiting)]);
         }
         self.report.waiting = self.report.waiting.max(waiting);

@@ -26,10 +26,20 @@ pub enum Trigger {
     /// Somebody asked, can answer a prompt, and wants to see the claims that changed.
     #[default]
     Command,
+    /// The same, but they have no terminal, so nothing prompts and the remote has a time limit.
+    #[cfg(feature = "ui")]
+    Page,
     /// It runs beside other work, so nothing prompts and the remote has a time limit.
     Background,
     /// A purge may replace the remote's history, and takes in what it is about to remove.
     Purge,
+}
+
+impl Trigger {
+    /// Whether somebody waits for the report.
+    pub(super) fn is_asked_for(self) -> bool {
+        !matches!(self, Self::Background | Self::Purge)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -99,6 +109,8 @@ impl<'a> Run<'a> {
     pub fn connection(&self) -> Connection<'_> {
         match self.request.trigger {
             Trigger::Background => self.remote.connect_unattended(&self.memory.git),
+            #[cfg(feature = "ui")]
+            Trigger::Page => self.remote.connect_unattended(&self.memory.git),
             _ => self.remote.connect(&self.memory.git),
         }
     }

@@ -2,26 +2,32 @@
 
 use super::prelude::*;
 use crate::ops::recall;
-use crate::ops::recall::browsing::health::{folders, weeks};
-
-const MOST_FOLDERS: usize = 15;
+use crate::ops::recall::browsing::health::{Folder, folders, sound, weeks};
+use crate::web::wording::sentence;
 
 pub fn figures(memory: &Memory) -> Result<Screen> {
     let status = recall::status(memory, &Scope::default())?;
     let live = status.active + status.draft + status.contested;
-    let list = |status| url("/browse", &[("status", status), ("derived", "on")]);
+    let sound = sound(memory)?;
+    let list = |status| url("/browse", &[("status", status), ("whose", "team"), ("derived", "on")]);
+    let to_act =
+        |kind| if can_act(memory) { url("/review", &[("kind", kind)]) } else { list(kind) };
+    let with_agents = status.agents.iter().map(|agent| agent.unpromoted).sum();
     let figures = [
+        (sound.fresh, "good", "Fresh", "The code that they cite still holds", list("fresh")),
+        (sound.unanchored, "", "Cite nothing", "No code can show them wrong", list("unanchored")),
+        (status.stale, "bad", "Stale", "Their code has changed", to_act("stale")),
+        (with_agents, "wait", "With agents", "Changes that the team has not got", "/review".into()),
+        (status.draft, "wait", "Drafts", "Shared, and not approved", to_act("draft")),
+        (status.unreviewed, "wait", "Unreviewed", "In use, but unchecked", to_act("unreviewed")),
+        (status.contested, "bad", "Contested", "Two values disagree", to_act("contested")),
         (
-            live.saturating_sub(status.stale),
-            "good",
-            "Fresh",
-            "They cite no code that has changed",
-            list("fresh"),
+            status.personal,
+            "",
+            "Personal",
+            "Only your agents get them",
+            "/browse?whose=personal".into(),
         ),
-        (status.stale, "bad", "Stale", "Their code has changed", list("stale")),
-        (status.draft, "wait", "Drafts", "Shared, and not approved", list("draft")),
-        (status.unreviewed, "wait", "Unreviewed", "In use, but unchecked", list("unreviewed")),
-        (status.contested, "bad", "Contested", "Two values disagree", list("contested")),
         (
             status.unpushed,
             "wait",
@@ -31,8 +37,8 @@ pub fn figures(memory: &Memory) -> Result<Screen> {
         ),
     ];
     let body = html! {
-        @for trouble in &status.troubles { p.card { strong.bad { "Warning:" } " " (trouble.message) } }
-        @if live == 0 && status.agents.is_empty() {
+        @for trouble in &status.troubles { p.card { strong.bad { "Warning:" } " " (sentence(&trouble.message)) } }
+        @if live + status.personal == 0 && status.agents.is_empty() {
             section.card {
                 h2 { "There are no notes yet" }
                 ol {
@@ -47,13 +53,7 @@ pub fn figures(memory: &Memory) -> Result<Screen> {
                     b.(if number > 0 { tone } else { "" }) { (number) } " " strong { (name) } " " span.quiet { (meaning) }
                 } }
             } }
-            @if !status.agents.is_empty() {
-                @let changes = status.agents.iter().map(|agent| agent.unpromoted).sum();
-                p.card.after {
-                    a href="/review" { (count(changes, "change")) " by " (count(status.agents.len(), "agent")) }
-                    " that the team has not got, and that these figures leave out."
-                }
-            }
+            @if sound.is_estimate { p.quiet { "The first two figures are estimated from a sample." } }
             // They take longer than the figures, so they follow.
             div data-load="/trends" { a href="/trends" { "Past weeks and folders" } }
         }
@@ -71,10 +71,10 @@ pub fn trends(memory: &Memory) -> Result<Screen> {
             section {
                 h2 { "Written notes, week by week" }
                 table {
-                    tr { th { "Day" } th { "Fresh" } th { "Stale" } th { "Unreviewed" } th { "Contested" } td.wide {} }
+                    tr { th { "Day" } th { "Fresh" } th { "Cite nothing" } th { "Stale" } th { "Unreviewed" } th { "Contested" } td.wide {} }
                     @for week in &weeks { tr {
                         th scope="row" { time { (week.day) } }
-                        td { (week.fresh) } td { (week.stale) } td { (week.unreviewed) } td { (week.contested) }
+                        td { (week.fresh) } td { (week.unanchored) } td { (week.stale) } td { (week.unreviewed) } td { (week.contested) }
                         td.wide { (bar(week.fresh, week.stale, most)) }
                     } }
                 }
@@ -83,22 +83,29 @@ pub fn trends(memory: &Memory) -> Result<Screen> {
             section {
                 h2 { "Where notes cite code" }
                 @if folders.is_empty() { p.quiet { "No note cites a file yet." } } @else {
-                    table {
-                        tr { th { "Folder or file" } th { "Notes" } th { "Stale" } td.wide {} }
-                        @for folder in folders.iter().take(MOST_FOLDERS) { tr {
-                            th scope="row" { a href=(url("/browse", &[("path", &folder.path)])) { (folder.path) } }
-                            td { (folder.notes) }
-                            td { @if folder.stale == 0 { "0" } @else {
-                                a href=(url("/browse", &[("path", &folder.path), ("status", "stale")])) { (folder.stale) }
-                            } }
-                            td.wide { (bar(folder.notes - folder.stale, folder.stale, most_notes)) }
-                        } }
-                    }
+                    (folded(&folders, |some| folder_table(some, most_notes)))
                 }
             }
         }
     };
     Ok(Screen("Past weeks and folders".into(), body))
+}
+
+fn folder_table(folders: &[Folder], most_notes: usize) -> Markup {
+    let list = |folder: &Folder, status| {
+        url("/browse", &[("path", &folder.path), ("status", status), ("whose", "team")])
+    };
+    html! {
+        table {
+            tr { th { "Folder or file" } th { "Notes" } th { "Stale" } td.wide {} }
+            @for folder in folders { tr {
+                th scope="row" { a href=(list(folder, "")) { (folder.path) } }
+                td { (folder.notes) }
+                td { @if folder.stale == 0 { "0" } @else { a href=(list(folder, "stale")) { (folder.stale) } } }
+                td.wide { (bar(folder.notes - folder.stale, folder.stale, most_notes)) }
+            } }
+        }
+    }
 }
 
 fn bar(fresh: usize, stale: usize, most: usize) -> Markup {

@@ -8,7 +8,6 @@ use crate::web::actions::preview_revert;
 
 pub fn log(memory: &Memory, query: &Fields) -> Result<Screen> {
     let session = query.given("session");
-    let end = query.offset() + PAGE;
     let remote = sync::remote_label(memory, None).ok();
     if let Some(remote) = &remote
         && query.given("unpushed").is_some()
@@ -16,7 +15,7 @@ pub fn log(memory: &Memory, query: &Fields) -> Result<Screen> {
         let top = html! { @if can_act(memory) { (sync_form(remote)) } };
         return Ok(differences(query, "Not pushed yet", &browsing::unpushed(memory)?, top));
     }
-    let commits = history::log(memory, &Scope::everyone(), session, Some(end + 1))?.commits;
+    let commits = history::log(memory, &Scope::everyone(), session, None)?.commits;
     let body = html! {
         @if can_act(memory) {
             @if let Some(session) = session {
@@ -38,7 +37,7 @@ pub fn log(memory: &Memory, query: &Fields) -> Result<Screen> {
                 }
             } }
         }
-        (pager(query, commits.len() > end))
+        (pager(query, Total::Exactly(commits.len())))
     };
     Ok(Screen(session.map_or("History".into(), |id| format!("Session {id}")), body))
 }
@@ -69,7 +68,7 @@ fn differences(query: &Fields, title: &str, claims: &[Differing], top: Markup) -
             @let own = Vec::from_iter(page_of(claims, query).iter().filter(|differing| differing.change == movement));
             @if !own.is_empty() { h2 { (name) } (rows(own.iter().map(|differing| &differing.claim))) }
         }
-        (pager(query, claims.len() > query.offset() + PAGE))
+        (pager(query, Total::Exactly(claims.len())))
     };
     Screen(title.into(), body)
 }
@@ -84,14 +83,14 @@ pub fn revert(memory: &mut Memory, query: &Fields) -> Result<Screen> {
     };
     let body = html! {
         p { "Nothing has changed yet. A revert of " strong { (target) } " would change " (count(claims.len(), "note")) ", and can itself be undone." }
-        form.bar method="post" {
+        form.bar method="post" autocomplete="off" {
             @for name in ["commit", "session"] { (hidden(name, query.get(name))) }
             (hidden("seen", seen::of_claims(memory, &claims)))
             input.grow name="reason" aria-label="Reason" placeholder="Why (optional)";
             button.primary name="action" value="revert" { "Revert" }
         }
         @if !claims.is_empty() { h2 { "How they would stand" } (rows(page_of(&claims, query))) }
-        (pager(query, claims.len() > query.offset() + PAGE))
+        (pager(query, Total::Exactly(claims.len())))
     };
     Ok(Screen("Preview of a revert".into(), body))
 }

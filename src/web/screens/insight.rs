@@ -1,94 +1,155 @@
-//! What is wanted, what is used, the work board and the templates' scores.
+//! What recurs, what is wanted, what is used, the work board and the templates' scores.
+
+use std::collections::BTreeMap;
 
 use super::prelude::*;
 use crate::ops::usage;
+use crate::ops::usage::recurring::Kind;
+use crate::ops::usage::recurring::lessons::Recurrence;
 use crate::ops::usage::stats::{Stats, Usage};
-use crate::ops::usage::wanted::Wanted;
+use crate::ops::usage::wanted::{Recurring, Wanted};
+use crate::ops::work::listing::WorkItem;
 use crate::ops::work::measures::Metric;
 use crate::ops::work::{listing, retro};
 
-const MOST: usize = 12;
-
-pub fn all(memory: &Memory) -> Result<Screen> {
+pub fn all(memory: &Memory, query: &Fields) -> Result<Screen> {
     let scope = Scope::default();
     let wanted = usage::wanted(memory, &scope)?;
-    let stats = usage::stats(memory, &scope, MOST)?;
+    let stats = usage::stats(memory, &scope, usize::MAX)?;
+    let mut work = listing::work_items(memory, &scope)?.items;
+    work.sort_by_key(|item| item.board.closed);
+    let is_whole = query.given("list").is_none();
     let body = html! {
         div.columns {
-            (wanted_section(&wanted))
-            (board(memory)?)
-            (usage_section("Given to agents most", &stats.most_read, &stats))
-            (usage_section("Never given to anyone", &stats.never_read, &stats))
-            @if can_act(memory) { (scores(memory)?) }
+            (section(query, "recurring", "What keeps recurring, and has no note", &wanted.recurring, |one| recurring(memory, one)))
+            (wanted_sections(memory, query, &wanted))
+            (section(query, "lessons", "Lessons, and whether they have recurred", &stats.lessons, lesson))
+            (section(query, "work", "Work board", &work, work_item))
+            @if is_whole { (reads(&stats)) }
+            (section(query, "read", "Given to agents most", &stats.most_read, |note| usage_of(note, &stats)))
+            (section(query, "unread", "Never given to anyone", &stats.never_read, |note| usage_of(note, &stats)))
+            @if is_whole && can_act(memory) { (scores(memory)?) }
         }
     };
     Ok(Screen("Insight".into(), body))
 }
 
-fn wanted_section(wanted: &Wanted) -> Markup {
-    let mut titles = Vec::new();
-    // An id of another tool's note is no title to write under.
-    let links = wanted.links.iter().filter(|link| link.target.parse::<uuid::Uuid>().is_err());
-    for link in links.take(MOST) {
-        titles.push((&link.target, count(link.from.len(), "link") + " to it"));
-    }
-    for search in wanted.searches.iter().take(MOST) {
-        titles.push((&search.query, format!("searched {}", count(search.count, "time"))));
-    }
-    for miss in wanted.misses.iter().take(MOST) {
-        titles.push((&miss.query, format!("the agent then read {}", miss.files.join(", "))));
-    }
+/// The first few of a list. With `list=NAME`, only that one is shown, page by page.
+fn section<T>(
+    query: &Fields,
+    name: &str,
+    title: &str,
+    items: &[T],
+    row: impl Fn(&T) -> Markup,
+) -> Markup {
+    let shown = match query.given("list") {
+        None => &items[..items.len().min(FEW)],
+        Some(chosen) if chosen == name => page_of(items, query),
+        Some(_) => return html! {},
+    };
     html! {
-        section {
-            h2 { "Wanted, and not there" }
-            @if titles.is_empty() { p.quiet { "Nothing is wanted." } } @else {
-                ul.rows { @for (name, why) in titles {
-                    li { a href=(url("/write", &[("to", name)])) { (name) } " " span.quiet { (why) } }
-                } }
+        section id=(name) {
+            h2 { (title) ": " (items.len()) }
+            @if !shown.is_empty() { ul.rows { @for item in shown { li { (row(item)) } } } }
+            @if query.given("list").is_some() {
+                (pager(query, Total::Exactly(items.len())))
+            } @else if items.len() > FEW {
+                p { a href=(url("/insight", &[("list", name)])) { "All " (items.len()) } }
             }
         }
     }
 }
 
-fn usage_section(title: &str, notes: &[Usage], stats: &Stats) -> Markup {
-    let feedback_on =
-        |note: &Usage| stats.sessions.as_ref()?.claims.iter().find(|claim| claim.id == note.id);
+fn recurring(memory: &Memory, one: &Recurring) -> Markup {
     html! {
-        section {
-            h2 { (title) }
-            @if !stats.logging { p.quiet { "Reads are not being logged. " code { "git config lore.logReads true" } " turns that on." } }
-            @if notes.is_empty() { p.quiet { "None." } } @else {
-                ul.rows { @for note in notes { li {
-                    a href=(note_url(note.id)) { (note.subject) } " " span.badge { (note.predicate) }
-                    @if note.reads > 0 { " " span.quiet { (count(note.reads, "time")) } }
-                    @if let Some(feedback) = feedback_on(note) {
-                        span.quiet { ", used in " (count(feedback.used, "session")) }
-                    }
-                } } }
-            }
+        a href={ (url("/session", &[("message", &one.message_id.to_string())])) "#turn" } { (one.text) }
+        " " span.badge { @if one.kind == Kind::Failure { "An error" } @else { "Your words" } }
+        p.quiet {
+            "In " (count(one.sessions, "session")) ". "
+            @if !one.mend.is_empty() { "Then the agent " (excerpt(&one.mend, 160)) " " }
+            @if can_act(memory) { a href=(url("/write", &[("when", &excerpt(&one.text, 160))])) { "Write a note" } }
         }
     }
 }
 
-fn board(memory: &Memory) -> Result<Markup> {
-    let mut items = listing::work_items(memory, &Scope::default())?.items;
-    items.sort_by_key(|item| item.board.closed);
-    Ok(html! {
-        section {
-            h2 { "Work board" }
-            @if items.is_empty() { p.quiet { "No work is planned." } }
-            @for item in items.iter().take(PAGE) {
-                h3 { (item.slug) @if item.board.closed { " " span.badge { "Closed" } } }
-                @for hold in &item.board.holds { p { span.badge.bad { "On hold" } " " (hold) } }
-                @if !item.board.closed && !item.board.tasks.is_empty() {
-                    ul.rows { @for task in &item.board.tasks { li {
-                        strong { (task.planned.id) } " " span.badge { (word(task.state)) } " " (task.owners.join(", "))
-                        p.quiet { (excerpt(&task.planned.deliverable, 160)) }
-                    } } }
+fn wanted_sections(memory: &Memory, query: &Fields, wanted: &Wanted) -> Markup {
+    let missing = |name: &str, why: String| {
+        html! {
+            // An id of another tool's note is no title to write under.
+            @if can_act(memory) && name.parse::<uuid::Uuid>().is_err() {
+                a href=(url("/write", &[("to", name)])) { (name) }
+            } @else { (name) }
+            " " span.quiet { (why) }
+        }
+    };
+    html! {
+        (section(query, "links", "Links that lead nowhere", &wanted.links, |link| missing(&link.target, count(link.from.len(), "link") + " to it")))
+        (section(query, "searches", "Searches that found nothing", &wanted.searches, |search| missing(&search.query, format!("searched {}", count(search.count, "time")))))
+        (section(query, "misses", "Searches after which the agent read the code", &wanted.misses, |miss| missing(&miss.query, format!("it read {}", miss.files.join(", ")))))
+    }
+}
+
+fn lesson(Recurrence { id, subject, before, after, .. }: &Recurrence) -> Markup {
+    html! {
+        a href=(note_url(id)) { (subject) }
+        p.quiet { "In " (count(*before, "session")) " before it was written, and " (after) " since" }
+    }
+}
+
+fn reads(stats: &Stats) -> Markup {
+    let listed = |counts: &BTreeMap<String, usize>| {
+        Vec::from_iter(counts.iter().map(|(name, number)| format!("{name} {number}"))).join(", ")
+    };
+    html! {
+        section #reads {
+            h2 { "Reads" }
+            @if !stats.logging { p.quiet { "Reads are not being logged, since " code { "lore.logReads" } " is off." } }
+            @if let Some(since) = &stats.since { p { "Since " (time(since)) ": " (listed(&stats.reads)) } }
+            @if !stats.forms.is_empty() { p { "Notes delivered: " (listed(&stats.forms)) } }
+            @if !stats.empty.is_empty() { p { "Reads that gave none: " (listed(&stats.empty)) } }
+            p { (stats.unread) " of " (count(stats.live, "note")) " of the team's were never read." }
+            @if let Some(sessions) = &stats.sessions {
+                p {
+                    "In " (count(sessions.assessed, "indexed session")) ": " (count(sessions.delivered, "note")) " delivered, "
+                    (sessions.used) " used, " (sessions.contradicted) " contradicted."
                 }
             }
         }
-    })
+    }
+}
+
+fn usage_of(note: &Usage, stats: &Stats) -> Markup {
+    let feedback = stats
+        .sessions
+        .iter()
+        .flat_map(|sessions| &sessions.claims)
+        .find(|claim| claim.id == note.id);
+    html! {
+        a href=(note_url(note.id)) { (note.subject) } " " span.badge { (note.predicate) }
+        @if note.reads > 0 { " " span.quiet { (count(note.reads, "time")) } }
+        @if let Some(feedback) = feedback {
+            span.quiet { ", used in " (count(feedback.used, "session")) ", contradicted in " (feedback.contradicted) }
+        }
+    }
+}
+
+fn work_item(item: &WorkItem) -> Markup {
+    html! {
+        strong { (item.slug) } " " span.quiet { (item.branch) }
+        @if item.draft { " " span.badge.wait { "Draft" } }
+        @if item.board.closed { " " span.badge { "Closed" } }
+        @if let Some(status) = &item.status { (verbatim(status)) }
+        @for hold in &item.board.holds { p { span.badge.bad { "On hold" } " " (hold) } }
+        @if !item.board.tasks.is_empty() {
+            details open[!item.board.closed] {
+                summary { (count(item.board.tasks.len(), "task")) }
+                @for task in &item.board.tasks {
+                    p { strong { (task.planned.id) } " " span.badge { (word(task.state)) } " " (task.owners.join(", ")) }
+                    p.quiet { (task.planned.deliverable) }
+                }
+            }
+        }
+    }
 }
 
 fn scores(memory: &Memory) -> Result<Markup> {

@@ -1,6 +1,7 @@
 //! Which screen an address shows, and the frame around it.
 
 mod browse;
+mod card;
 mod health;
 mod history;
 mod insight;
@@ -13,7 +14,8 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use maud::{DOCTYPE, Markup, html};
 
 use super::fields::Fields;
-use super::parts::{can_act, explained, note_url, status_of};
+use super::parts::{can_act, note_url, status_of};
+use super::wording::explained;
 use crate::error::{Error, Result};
 use crate::ops::Memory;
 use crate::ops::recall::browsing::note::linked;
@@ -27,7 +29,9 @@ mod prelude {
     pub use crate::ops::{Memory, Scope};
     pub use crate::support::text::{count, excerpt};
     pub use crate::web::fields::{Fields, url};
+    pub use crate::web::paging::*;
     pub use crate::web::parts::*;
+    pub use crate::web::text::verbatim;
 }
 
 const SECTIONS: [(&str, &str); 6] = [
@@ -106,7 +110,7 @@ fn screen(mut memory: Memory, path: &str, query: &Fields) -> Result<Screen> {
         "/revert" => history::revert(&mut memory, query),
         "/sessions" => sessions::search(query),
         "/session" => sessions::read(query),
-        "/insight" => insight::all(&memory),
+        "/insight" => insight::all(&memory, query),
         _ => Err(Error::not_found("there is no page at this address")),
     }
 }
@@ -140,6 +144,7 @@ fn frame(path: &str, Screen(title, body): Screen, is_read_only: bool) -> Markup 
                     @if is_read_only { span.badge.wait { "Read-only: an agent started this" } }
                 }
                 main #main tabindex="-1" { h1 { (title) } (body) }
+                div #news aria-live="polite" {}
                 div #said role="status" {}
             }
         }

@@ -320,3 +320,23 @@ fn the_log_shows_each_change_once_after_a_purge_too() {
     ann.typed(&format!("purge --yes {leak}")).success();
     assert_eq!(ann.typed("log").stdout.matches("Write port").count(), 1);
 }
+
+#[test]
+fn a_rejection_reaches_the_team_without_the_notes_text_and_its_revert_does_too() {
+    let (origin, ann) = Origin::start();
+    let bob = origin.join("bob");
+    let note = ["write", "Database", "gotcha", "Skip the migrations."];
+    ann.as_agent("scout").lore(&note).success();
+    ann.run("git-lore", &["review"], "r\nThey are needed\n").success();
+    ann.as_agent("codex").refuses(&note, "They are needed");
+    let rejection = ann.plain("rev-parse refs/lore/main");
+    let sync = || [&ann, &bob].map(|clone| clone.typed("sync").success());
+    sync();
+    assert!(!origin.serves("migrations") && !origin.serves("Database") && !origin.serves("needed"));
+    bob.as_agent("codex").refuses(&note, "retracted this note");
+    bob.typed("fsck").success();
+
+    ann.change(&format!("revert {rejection}"));
+    sync();
+    bob.as_agent("codex").lore(&note).success();
+}

@@ -221,7 +221,7 @@ pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result
         }
         (Some(snippet), _) => {
             let found =
-                drift::closest(&text, snippet, located.start.unwrap_or(1)).ok_or_else(|| {
+                drift::successor(&text, snippet, located.start.unwrap_or(1)).ok_or_else(|| {
                     lost(format!("nothing in {} is like the cited lines", one_line(path)))
                 })?;
             format!("{path}:{}-{}", found.start, found.end)

@@ -34,10 +34,19 @@ pub struct Revision {
     /// The evidence that takes the place of the old.
     pub grounds: Option<Grounds>,
     pub details: Details,
+    pub dropped: Dropped,
     pub cue: Option<CueChange>,
     /// The other notes that the new version stands for.
     pub absorbs: Vec<ClaimId>,
     pub word: Word,
+}
+
+/// The details that the new version is to be without.
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+pub struct Dropped {
+    pub falsifier: bool,
+    pub valid_from: bool,
+    pub until: bool,
 }
 
 /// How far the writer speaks for the new version.
@@ -175,8 +184,18 @@ impl<'a, 'c> Reviser<'a, 'c> {
         let is_weaker = old.tier == Tier::OBSERVED && event.body.tier != Some(Tier::OBSERVED);
         let had_evidence = key.basis(old).any(|earlier| !earlier.evidence().is_empty());
         let drops_evidence = had_evidence && event.body.evidence.is_empty();
-        if self.stamp.is_by_person() && old.state.is_accepted() && (is_weaker || drops_evidence) {
+        let drops = |field: fn(&Observed) -> &Option<String>| {
+            field(&event.body).is_none()
+                && key.latest(old, |earlier| field(earlier).as_ref()).is_some()
+        };
+        let drops_detail =
+            drops(|own| &own.falsifier) || drops(|own| &own.valid_from) || drops(|own| &own.until);
+        let outdoes_old = old.state.is_accepted() && (is_weaker || drops_evidence) || drops_detail;
+        if self.stamp.is_by_person() && outdoes_old {
             event.body.overrides = [&old.supports[..], &old.pending_removals].concat();
+            if old.state == State::Draft {
+                event.body.overrides.extend(authority::approve_draft(key, old).overrides);
+            }
             return transaction.record(&old.claim, event).map(|_| true);
         }
         let rivals = if old.state == State::Draft { key.rivals(old).collect() } else { Vec::new() };
@@ -248,6 +267,7 @@ impl Revision {
         let Details { scope, test, scale, falsifier, on, valid_from, until } = &self.details;
         self.claim.as_ref().is_none_or(|claim| *claim == *old.claim)
             && self.grounds.is_none()
+            && self.dropped == Dropped::default()
             && scope.is_empty()
             && scale.is_none()
             && [test, falsifier, on, valid_from, until].iter().all(|detail| detail.is_none())

@@ -19,7 +19,7 @@ pub struct Version {
 impl Reviser<'_, '_> {
     /// The new version, with no place in its key yet.
     pub fn next_version(&self, key: &Key, old: &Standing, revision: Revision) -> Version {
-        let Revision { claim, grounds, details, absorbs, word, cue: _ } = revision;
+        let Revision { claim, grounds, details, dropped, absorbs, word, cue: _ } = revision;
         let claim = claim.map_or_else(|| old.claim.clone(), Arc::new);
         let says_the_same = grounds.is_none() && claim.object == old.claim.object;
         let mut notices = Vec::new();
@@ -30,6 +30,7 @@ impl Reviser<'_, '_> {
         let kept = |field: fn(&Observed) -> &Option<String>| {
             key.latest(old, |earlier| field(earlier).clone())
         };
+        let kept_unless = |is_dropped: bool, field| if is_dropped { None } else { kept(field) };
         let scope = if details.scope.is_empty() {
             key.scope(old).unwrap_or_default().to_vec()
         } else {
@@ -44,10 +45,14 @@ impl Reviser<'_, '_> {
             reason: key.latest(old, source_of),
             test: details.test.or_else(|| kept(|earlier| &earlier.test)),
             scale: details.scale.or_else(|| key.latest(old, |earlier| earlier.scale)),
-            falsifier: details.falsifier.or_else(|| kept(|earlier| &earlier.falsifier)),
+            falsifier: details
+                .falsifier
+                .or_else(|| kept_unless(dropped.falsifier, |earlier| &earlier.falsifier)),
             on: details.on.or_else(|| kept(|earlier| &earlier.on)),
-            valid_from: details.valid_from.or_else(|| kept(|earlier| &earlier.valid_from)),
-            until: details.until.or_else(|| kept(|earlier| &earlier.until)),
+            valid_from: details
+                .valid_from
+                .or_else(|| kept_unless(dropped.valid_from, |earlier| &earlier.valid_from)),
+            until: details.until.or_else(|| kept_unless(dropped.until, |earlier| &earlier.until)),
             scope,
             marker: if is_same_key {
                 kept(|earlier| &earlier.marker)

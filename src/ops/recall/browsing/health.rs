@@ -18,6 +18,15 @@ const WEEKS: i64 = 8;
 const FOLDER_DEPTH: usize = 2;
 /// Keys are hashes, so the first ones are a fair sample of a larger store.
 const SAMPLE: usize = 500;
+const MOST_JUDGED: usize = 2000;
+
+/// The team's live notes that are not stale.
+#[derive(Default)]
+pub struct Sound {
+    pub fresh: usize,
+    pub unanchored: usize,
+    pub is_estimate: bool,
+}
 
 pub struct Folder {
     /// With a closing slash, or a file at the top.
@@ -31,9 +40,36 @@ pub struct Week {
     pub day: String,
     pub fresh: usize,
     pub stale: usize,
+    pub unanchored: usize,
     pub unreviewed: usize,
     pub contested: usize,
     pub is_estimate: bool,
+}
+
+pub fn sound(memory: &Memory) -> Result<Sound> {
+    let scope = Scope::default();
+    let StoreReader { view, catalog, checker, .. } = StoreReader::open(memory, &scope)?;
+    let mut keys = BTreeSet::new();
+    for state in State::LIVE {
+        keys.append(&mut catalog.keys(Tag::State(state))?);
+    }
+    let is_estimate = keys.len() > MOST_JUDGED;
+    let judged = if is_estimate { SAMPLE } else { keys.len() };
+    let mut sound = Sound { is_estimate, ..Sound::default() };
+    for id in keys.iter().take(judged) {
+        let key = view.key(*id)?;
+        for note in key.live() {
+            match checker.judge(&key, note).freshness {
+                Freshness::Fresh => sound.fresh += 1,
+                Freshness::Unanchored => sound.unanchored += 1,
+                Freshness::Stale | Freshness::Elsewhere => {}
+            }
+        }
+    }
+    for count in [&mut sound.fresh, &mut sound.unanchored] {
+        *count = *count * keys.len() / judged.max(1);
+    }
+    Ok(sound)
 }
 
 /// Those with the most stale notes first.
@@ -117,17 +153,24 @@ fn count_week(
     for id in keys.iter().take(SAMPLE) {
         let key = view.key(*id)?;
         for note in key.live().filter(|live| key.is_written(live)) {
-            if checker.judge(&key, note).freshness == Freshness::Stale {
-                week.stale += 1;
-            } else {
-                week.fresh += 1;
+            match checker.judge(&key, note).freshness {
+                Freshness::Fresh => week.fresh += 1,
+                Freshness::Stale => week.stale += 1,
+                Freshness::Unanchored => week.unanchored += 1,
+                Freshness::Elsewhere => {}
             }
             week.unreviewed += usize::from(key.is_unreviewed(note));
             week.contested += usize::from(note.state == State::Contested);
         }
     }
     if week.is_estimate {
-        for count in [&mut week.fresh, &mut week.stale, &mut week.unreviewed, &mut week.contested] {
+        for count in [
+            &mut week.fresh,
+            &mut week.stale,
+            &mut week.unanchored,
+            &mut week.unreviewed,
+            &mut week.contested,
+        ] {
             *count = *count * keys.len() / SAMPLE;
         }
     }

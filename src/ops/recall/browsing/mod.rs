@@ -1,13 +1,14 @@
 //! Memory as a person looks through it: paged lists, a note with its surroundings, and its health.
 
 pub mod browse;
+pub mod filter;
 pub mod health;
 pub mod note;
 pub mod seen;
+pub mod waiting;
 
 use crate::error::Result;
 use crate::memory::compare::{Differing, compare};
-pub use crate::memory::exchange::unpromoted::agents;
 use crate::memory::{Memory, Remote};
 use crate::store::View;
 use crate::store::refs::MemoryRef;

@@ -3,12 +3,11 @@
 use crate::error::Result;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::links::{Link, links_in};
-use crate::model::{ClaimId, State};
+use crate::model::{ClaimId, Standing, State};
 use crate::ops::notes::advice::Targets;
 use crate::ops::recall::search::StoreReader;
+use crate::ops::review::queue::Subject;
 use crate::search::index::Tag;
-
-const MOST_BACKLINKS: usize = 40;
 
 /// The live claim that `[[name]]` leads to.
 pub fn linked(memory: &Memory, name: &str) -> Result<Option<ClaimId>> {
@@ -27,6 +26,27 @@ pub fn linked(memory: &Memory, name: &str) -> Result<Option<ClaimId>> {
         Some(personal) => linked(&personal, name),
         None => Ok(None),
     }
+}
+
+pub fn subject(memory: &Memory, scope: &Scope, id: &str) -> Result<Subject> {
+    let address = memory.find_claim(scope, id)?;
+    let key = memory.view(scope)?.key(address.key)?;
+    Ok(Subject::new(&key, address.standing(&key)?, &memory.checker()))
+}
+
+/// The note's other versions, the oldest first.
+pub fn versions(memory: &Memory, scope: &Scope, id: &str) -> Result<Vec<Subject>> {
+    let address = memory.find_claim(scope, id)?;
+    let key = memory.view(scope)?.key(address.key)?;
+    let earlier = key.lineage(address.claim);
+    let is_version = |other: &&Standing| {
+        other.id != address.claim
+            && (earlier.contains(&other.id) || key.lineage(other.id).contains(&address.claim))
+    };
+    let checker = memory.checker();
+    let mut others = Vec::from_iter(key.standings.iter().filter(is_version));
+    others.sort_by_cached_key(|other| key.lineage(other.id).len());
+    Ok(others.into_iter().map(|other| Subject::new(&key, other, &checker)).collect())
 }
 
 /// The values that contest this one.
@@ -54,7 +74,7 @@ pub fn backlinks(memory: &Memory, scope: &Scope, id: &str) -> Result<Vec<ClaimRe
         keys.append(&mut reader.catalog.keys(Tag::Link(&name))?);
     }
     let mut claims = Vec::new();
-    for id in keys.into_iter().filter(|id| *id != address.key).take(MOST_BACKLINKS) {
+    for id in keys.into_iter().filter(|id| *id != address.key) {
         let key = reader.view.key(id)?;
         if let Some(live) = key.live().next() {
             claims.push(reader.report(&key, live));

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
+use crate::memory::lookup::Address;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::ops::review::change::Drift;
 use crate::ops::review::questions;
-use crate::ops::review::queue::Question;
-use crate::store::refs::MemoryRef;
+use crate::ops::review::queue::{self, Question, Subject};
+use crate::store::refs::{self, MemoryRef};
 use crate::store::tracking;
 
 fn fingerprint(value: &Value) -> String {
@@ -32,7 +33,16 @@ pub fn of_claims<'a>(memory: &Memory, claims: impl IntoIterator<Item = &'a Claim
             Drift::NothingAlike | Drift::Unknown => None,
         }));
         let ClaimReport { id, state, freshness, pinned, pending_retraction, .. } = claim;
-        json!([id, state, freshness, pinned, pending_retraction, lines])
+        json!([
+            id,
+            state,
+            freshness,
+            pinned,
+            pending_retraction,
+            lines,
+            claim.terms(),
+            claim.personal
+        ])
     };
     fingerprint(&claims.into_iter().map(as_shown).collect())
 }
@@ -51,28 +61,45 @@ pub fn of_question(memory: &Memory, question: &Question) -> String {
     format!("{}.{}", question.claim().id, fingerprint(&parts))
 }
 
-/// The question, if it is still asked as it was shown.
-pub fn question(memory: &Memory, shown: &str) -> Result<Question> {
+/// The question, if it is still asked as it was shown, and the store that it is about.
+pub fn question(memory: &Memory, shown: &str) -> Result<(Question, Option<Memory>)> {
     let id = shown.split('.').next().unwrap_or_default();
-    let key = memory.find_claim(&Scope::everyone(), id)?.key;
-    let mut asked = questions(memory, [key], None)?.into_iter();
-    asked.find(|question| of_question(memory, question) == shown).ok_or_else(|| {
-        Error::input(
-            "the note or its code has changed since this was shown, or it has been answered",
-        )
-    })
+    let is_shown = |question: &Question| of_question(memory, question) == shown;
+    if let Ok(Address { key, .. }) = memory.find_claim(&Scope::everyone(), id) {
+        let mut asked = questions(memory, [key], None)?;
+        for agent in refs::agent_names(&memory.git)? {
+            if !asked.iter().any(is_shown) {
+                asked = queue::learned(memory, &[key], &agent)?;
+            }
+        }
+        if let Some(question) = asked.into_iter().find(is_shown) {
+            return Ok((question, None));
+        }
+    }
+    if let Some(personal) = memory.personal()? {
+        let own = queue::personal_queue(&personal)?;
+        if let Some(question) = own.items.into_iter().chain(own.personal).find(is_shown) {
+            return Ok((question, Some(personal)));
+        }
+    }
+    Err(Error::input(
+        "the note or its code has changed since this was shown, or it has been answered",
+    ))
 }
 
-/// Fails if the claim does not stand as it was shown.
-pub fn require_claim(memory: &Memory, id: &str, shown: &str) -> Result<()> {
+pub fn of_note(memory: &Memory, note: &Subject) -> String {
+    fingerprint(&json!([of_claims(memory, [&note.claim]), note.when]))
+}
+
+/// Fails if the note does not stand as it was shown.
+pub fn require_note(memory: &Memory, id: &str, shown: &str) -> Result<()> {
     let address = memory.find_claim(&Scope::default(), id)?;
     let key = memory.view(&Scope::default())?.key(address.key)?;
-    let claim = ClaimReport::new(&key, address.standing(&key)?, &memory.checker());
-    if of_claims(memory, [&claim]) == shown {
+    let note = Subject::new(&key, address.standing(&key)?, &memory.checker());
+    if of_note(memory, &note) == shown {
         return Ok(());
     }
-    let state = claim.state;
-    let freshness = claim.freshness;
+    let ClaimReport { state, freshness, .. } = note.claim;
     Err(Error::input(format!(
         "the note has changed since this was shown: it is {state} and {freshness} now"
     )))

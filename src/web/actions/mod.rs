@@ -1,24 +1,35 @@
 //! What the buttons do. Each says what it did, and which commits undo it.
 
+mod answers;
+
 use serde::Serialize;
 
+use super::details::edit_in;
 use super::fields::Fields;
-use super::parts::{explained, note_url, sentence};
-use crate::error::{Error, Result};
-use crate::model::{ClaimId, State};
+use super::parts::note_url;
+use super::wording::worded;
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::State;
+use crate::ops::history::take_back::take_back;
 use crate::ops::lorefile::{follow, follow_decision};
 use crate::ops::merge::promote;
 use crate::ops::notes::pin::{Pin, pin};
 use crate::ops::notes::support::Support;
-use crate::ops::notes::talk;
-use crate::ops::notes::write::{self};
+use crate::ops::notes::{talk, write};
 use crate::ops::recall::browsing::seen;
-use crate::ops::review::queue::{Question, QuestionKind};
-use crate::ops::{Change, Freshness, Memory, Notice, Scope, history, notes, review, sync};
-use crate::step::Step;
+use crate::ops::{Change, Conflict, Memory, Scope, history, notes, review, sync};
 use crate::support::text::{count, excerpt};
 
-#[derive(Serialize)]
+/// How git and ssh say that they would have had to ask.
+const NEEDS_PASSWORD: [&str; 5] = [
+    "terminal prompts disabled",
+    "could not read Username",
+    "could not read Password",
+    "Permission denied (",
+    "Host key verification failed",
+];
+
+#[derive(Default, Serialize)]
 pub struct Done {
     message: String,
     /// Oldest first.
@@ -27,17 +38,14 @@ pub struct Done {
     undid: bool,
     /// The page to go to, if it is another.
     next: Option<String>,
+    /// The questions that it has answered, as they were sent.
+    answered: Vec<String>,
 }
 
 impl Done {
     fn of(message: &str, change: Change) -> Self {
         let said = if change.commits.is_empty() { "Nothing changed." } else { message };
-        Self {
-            message: with_notices(said, &change),
-            commits: change.commits,
-            undid: false,
-            next: None,
-        }
+        Self { message: with_notices(said, &change), commits: change.commits, ..Self::default() }
     }
 
     fn showing_the_note(message: &str, change: Change) -> Self {
@@ -48,9 +56,8 @@ impl Done {
 
 fn with_notices(message: &str, change: &Change) -> String {
     let mut sentences = vec![message.to_owned()];
-    for notice in &change.notices {
-        sentences.push(sentence(&notice.worded(Step::as_command)));
-    }
+    sentences.extend(change.notices.iter().map(worded).filter(|said| !said.is_empty()));
+    sentences.dedup();
     sentences.join(" ")
 }
 
@@ -58,18 +65,25 @@ pub fn act(mut memory: Memory, form: &Fields) -> Result<Done> {
     memory.caller.require_person("ui")?;
     let action = form.get("action");
     let id = form.get("id");
-    if ["edit", "pin", "unpin", "retract", "comment"].contains(&action) {
+    let changes_note = ["edit", "pin", "unpin", "retract", "publish"].contains(&action);
+    if changes_note || action == "comment" {
         memory = memory.holding(&Scope::default(), &[id])?;
     }
-    if ["edit", "pin", "unpin", "retract"].contains(&action) {
-        seen::require_claim(&memory, id, form.get("seen"))?;
+    if changes_note {
+        seen::require_note(&memory, id, form.get("seen"))?;
     }
     match action {
-        "approve" | "reject" | "reword" | "resolve" => answer_all(&memory, form),
+        "approve" | "reject" | "reword" | "resolve" | "share" | "keep" => {
+            answers::answer_all(&memory, form)
+        }
         "write" => write_note(&mut memory, form),
         "edit" => {
-            let change = follow(&memory, review::rewrite(&memory, id, form.get("text"))?);
+            let change = follow(&memory, review::rewrite(&memory, id, &edit_in(form))?);
             Ok(Done::showing_the_note("Saved your edit.", change))
+        }
+        "publish" if memory.is_personal() => {
+            let change = follow_decision(&memory, review::approve(&memory, &[id], None)?);
+            Ok(Done::of("Shared it with the team.", change))
         }
         "pin" => Ok(Done::of("Pinned. Every briefing will have it.", pin(&memory, id, Pin::Set)?)),
         "unpin" => Ok(Done::of("Unpinned.", pin(&memory, id, Pin::Remove)?)),
@@ -87,6 +101,13 @@ fn write_note(memory: &mut Memory, form: &Fields) -> Result<Done> {
     let files = form.get("files").lines().map(str::trim).filter(|line| !line.is_empty());
     let support = Support {
         when: form.given("when").map(str::to_owned),
+        on: form
+            .get("on")
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .map(str::to_owned)
+            .collect(),
         files: files.map(str::to_owned).collect(),
         ..Support::default()
     };
@@ -95,10 +116,11 @@ fn write_note(memory: &mut Memory, form: &Fields) -> Result<Done> {
         predicate: form.get("category").to_owned(),
         object: form.get("text").to_owned(),
         support,
+        personal: form.given("personal").is_some(),
         ..write::Request::default()
     };
     memory.dry_run = true;
-    let preview = notes::write(memory, vec![request.clone()])?;
+    let preview = notes::audience::record(memory, vec![request.clone()])?;
     memory.dry_run = false;
     if preview.claims.iter().any(|claim| claim.state == State::Superseded) {
         return Err(Error::input("a note has this title and category already")
@@ -106,7 +128,7 @@ fn write_note(memory: &mut Memory, form: &Fields) -> Result<Done> {
     }
     Ok(Done::showing_the_note(
         "Saved the note.",
-        follow(memory, notes::write(memory, vec![request])?),
+        follow(memory, notes::audience::record(memory, vec![request])?),
     ))
 }
 
@@ -124,13 +146,29 @@ fn comment(memory: &Memory, id: &str, form: &Fields) -> Result<Done> {
 }
 
 fn promote_agent(memory: &Memory, form: &Fields) -> Result<Done> {
-    if seen::of_agent(memory, form.get("agent"))? != form.get("seen") {
-        return Err(Error::input("the agent has written more since this was shown")
-            .with_hint("look at its changes again"));
+    let agent = form.get("agent");
+    let request = promote::Request {
+        agent: Some(agent.to_owned()),
+        seen: Some(form.get("seen").to_owned()),
+        ..Default::default()
+    };
+    let merge = promote::promote(memory, &request)?.merge;
+    if !merge.rulings.conflicts.is_empty() {
+        let cause = format!(
+            "nothing was taken in, since there is a conflict: {}",
+            in_dispute(&merge.rulings.conflicts)
+        );
+        return Err(Error::input(cause).with_hint("choose a value on its card first"));
     }
-    let agent = form.given("agent").map(str::to_owned);
-    let promotion = promote::promote(memory, &promote::Request { agent, ..Default::default() })?;
-    Ok(Done::of("Took in the agent's work.", promotion.merge.change))
+    Ok(Done::of(&format!("Took in the work of {agent}."), merge.change))
+}
+
+fn in_dispute(conflicts: &[Conflict]) -> String {
+    let described = conflicts.iter().map(|Conflict { subject, ours, theirs, .. }| {
+        let [ours, theirs] = [ours, theirs].map(|side| excerpt(&side.claim.object, 60));
+        format!("“{}” says “{ours}” or “{theirs}”", excerpt(subject, 60))
+    });
+    Vec::from_iter(described).join(", ")
 }
 
 fn revert_as_previewed(memory: &mut Memory, form: &Fields) -> Result<Done> {
@@ -150,8 +188,9 @@ fn undo(memory: &Memory, form: &Fields) -> Result<Done> {
     let commits: Vec<&str> = form.all("commit").collect();
     let mut change = Change::default();
     for commit in commits.into_iter().rev() {
-        change.absorb(history::revert_commit(memory, commit, None)?);
+        change.absorb(take_back(memory, commit)?);
     }
+    let change = follow_decision(memory, change);
     let undid = form.given("redo").is_none();
     let message = if undid { "Undone." } else { "Done again." };
     let done = if form.get("page") == "/note" {
@@ -163,13 +202,27 @@ fn undo(memory: &Memory, form: &Fields) -> Result<Done> {
 }
 
 fn sync_with_remote(memory: &Memory) -> Result<Done> {
-    let sync = sync::sync(memory, None, &sync::Request::default())?;
+    let request = sync::Request { trigger: sync::Trigger::Page, ..Default::default() };
+    let sync = sync::sync(memory, None, &request).map_err(|error| {
+        let cause = error.to_string();
+        if NEEDS_PASSWORD.iter().any(|words| cause.contains(words)) {
+            return Error::denied("the remote needs a password, a passphrase or your consent to its key, and a page cannot ask for that")
+                .with_hint("sign in with git's credential helper or your SSH agent, and sync again");
+        }
+        match error.kind() {
+            ErrorKind::Remote => error.with_hint("memory here is whole"),
+            _ => error,
+        }
+    })?;
     let came = count(sync.pulled.commits, "commit");
     let went = count(sync.pushed.commits, "commit");
-    let said = format!("Synced with {}: received {came}, sent {went}.", sync.remote);
-    let message = with_notices(&said, &sync.merge.change);
-    // What was pushed cannot be called back.
-    Ok(Done { message, commits: Vec::new(), undid: false, next: None })
+    let mut said = format!("Synced with {}: received {came}, sent {went}.", sync.remote);
+    if !sync.merge.rulings.conflicts.is_empty() {
+        said +=
+            &format!(" A conflict waits in Review: {}.", in_dispute(&sync.merge.rulings.conflicts));
+    }
+    // What was pushed cannot be called back, so there is nothing to undo.
+    Ok(Done { message: with_notices(&said, &sync.merge.change), ..Done::default() })
 }
 
 pub fn preview_revert(memory: &mut Memory, target: &Fields) -> Result<Change> {
@@ -184,78 +237,4 @@ fn revert(memory: &Memory, target: &Fields) -> Result<Change> {
         Some(session) => history::revert_session(memory, session, target.given("reason")),
         None => history::revert_commit(memory, target.get("commit"), target.given("reason")),
     }
-}
-
-/// One answer that is refused does not hold up the others.
-fn answer_all(memory: &Memory, form: &Fields) -> Result<Done> {
-    let mut change = Change::default();
-    let mut titles = Vec::new();
-    let mut refused = Vec::new();
-    for shown in form.all("question") {
-        let answered = seen::question(memory, shown).and_then(|question| {
-            Ok((answer(memory, &question, form)?, excerpt(&question.claim().subject, 60)))
-        });
-        match answered {
-            Ok((own, title)) => {
-                change.absorb(own);
-                titles.push(title);
-            }
-            Err(error) => refused.push(error),
-        }
-    }
-    if titles.is_empty() {
-        return Err(refused.pop().unwrap_or(Error::input("no note is selected")));
-    }
-    let verb = match form.get("action") {
-        "approve" => "Approved",
-        "reject" => "Rejected",
-        "reword" => "Saved your edit of",
-        _ => "Resolved",
-    };
-    let what = match titles.as_slice() {
-        [title] => format!("“{title}”"),
-        _ => count(titles.len(), "item"),
-    };
-    let mut done = Done::of(&format!("{verb} {what}."), follow_decision(memory, change));
-    if let Some(first) = refused.first() {
-        done.message += &format!(" Left {}: {}", count(refused.len(), "item"), explained(first));
-    }
-    Ok(done)
-}
-
-fn answer(memory: &Memory, question: &Question, form: &Fields) -> Result<Change> {
-    let reason = form.given("reason");
-    match (question.kind, form.get("action")) {
-        (QuestionKind::Conflict, _) => {
-            let is_ticked = |id: &ClaimId| form.all("keep").any(|ticked| ticked == id.to_string());
-            let ids = question.claims.iter().map(|rival| rival.claim.id);
-            let kept: Vec<ClaimId> = ids.filter(is_ticked).collect();
-            if kept.is_empty() {
-                return Err(Error::input("no value is chosen").with_hint("tick those to keep"));
-            }
-            let reason = reason.unwrap_or("chosen in review");
-            review::answer_conflict(memory, question, &kept, reason, None)
-        }
-        (_, "approve") => approve(memory, question),
-        (QuestionKind::Retraction, "reject") => review::answer_keep(memory, question),
-        (_, "reject") => review::answer_no(memory, question, reason),
-        _ => review::answer_with(memory, question, form.get("text")),
-    }
-}
-
-/// The diff was beside a stale draft, so its approval also says that it is still true.
-fn approve(memory: &Memory, question: &Question) -> Result<Change> {
-    let mut change = review::answer_yes(memory, question)?;
-    if question.kind != QuestionKind::Stale && question.claim().freshness == Freshness::Stale {
-        let is_same = |other: &&Question| {
-            other.kind == QuestionKind::Stale && other.claim().id == question.claim().id
-        };
-        for stale in review::questions(memory, [question.key], None)?.iter().filter(is_same) {
-            match review::answer_yes(memory, stale) {
-                Ok(renewal) => change.absorb(renewal),
-                Err(error) => change.notices.push(Notice::Skipped("it stays stale".into(), error)),
-            }
-        }
-    }
-    Ok(change)
 }
