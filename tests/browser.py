@@ -174,7 +174,7 @@ class Actions(Site):
         self.go("/review")
         self.key("j")
         steps = [("a", "Approved “A”"), ("a", "Approved “B”"), ("u", "Undone"), ("u", "Undone")]
-        for (key, says), waiting in zip([*steps, ("r", "Rejected “A”")], [3, 2, 3, 4, 3]):
+        for (key, says), waiting in zip([*steps, ("r", "Rejected “C”")], [3, 2, 3, 4, 3]):
             self.key(key)
             expect(self.cards()).to_have_count(waiting)
             self.is_told(says)
@@ -183,10 +183,10 @@ class Actions(Site):
         self.page.keyboard.type("Better.")
         self.key("Escape")
         self.key("a")
-        self.is_told("Saved your edit of “B”")
+        self.is_told("Saved your edit of “D”")
         self.page.get_by_label("Select this page").check()
         self.press("Approve selected", "Approved 2")
-        texts = ["Better.", "Guess C.", "Guess D."]
+        texts = ["Guess A.", "Guess B.", "Better."]
         self.assertEqual(self.live(), [f"{text} active unanchored" for text in texts])
 
     def test_review_shows_the_diff_and_refuses_code_that_was_not_shown(self):
@@ -570,6 +570,7 @@ class Pages(Site):
         self.transcript("Why is the kettle cold?", "git lore write Port gotcha One.")
         self.go("/sessions")
         self.page.get_by_label("Search transcripts").fill("kettle")
+        expect(self.page.locator("mark")).to_have_text("kettle")
         self.follow("Why is the kettle cold?")
         expect(self.page.locator("#turn mark")).to_have_text("kettle")
         self.go(f"/note?id={note}")

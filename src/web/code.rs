@@ -64,6 +64,9 @@ fn lines(memory: &Memory, located: &Located) -> Markup {
                 change::lines_after(memory, &located.path, start as u32 - 1, old.lines().count());
             diff(old, &standing.join("\n"), start, &[])
         }
+        Drift::Unknown if located.snippet.is_none() => {
+            html! { p.quiet { "This clone lacks the earlier lines." } }
+        }
         Drift::Unknown => diff(old, "", start, &[]),
     }
 }

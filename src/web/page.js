@@ -240,7 +240,7 @@ sessionStorage.removeItem("done");
 if (isReview) queue.takeAsShown(main);
 restore(main);
 loadParts();
-all("#turn mark")[0]?.scrollIntoView({ block: "center" });
+(all("#turn mark")[0] ?? all("#turn")[0])?.scrollIntoView({ block: all("#turn mark").length ? "center" : "start" });
 // A server that has stopped is reported by the next action.
 const watch = () => poll().catch(() => {}).finally(() => setTimeout(watch, POLL_MS));
 void watch();

@@ -47,7 +47,7 @@ fn one_of_each_kind() -> Vec<Body> {
     vec![
         observed.into(),
         Approved { sets_policy: true, approves: events(), overrides: events() }.into(),
-        Retracted { tier, waits: true, reason: text(), overrides: events() }.into(),
+        Retracted { tier, waits: true, rejects: true, reason: text(), overrides: events() }.into(),
         Superseded { tier, waits: true, rung, reason: text(), successor, overrides: events() }
             .into(),
         Decided {

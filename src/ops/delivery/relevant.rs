@@ -58,6 +58,7 @@ pub fn newly_told(memory: &Memory, call: &Call, record: &mut Record) -> Result<V
             if report.is_standing()
                 && report.freshness != Freshness::Stale
                 && told.len() < MOST_NOTES
+                && !Loaded::at_start(memory).has(&report)
             {
                 record.note(note.id, false);
                 told.push((Vec::new(), report));

@@ -45,7 +45,8 @@ pub fn promote(memory: &Memory, request: &Request) -> Result<Promotion> {
     let mut sources = Vec::new();
     for name in &names {
         if let Some(commit) = MemoryRef::Agent(name.clone()).tip(&memory.git)? {
-            if request.seen.as_ref().is_some_and(|seen| *seen != commit.id.to_string()) {
+            let tip = commit.id.to_string();
+            if request.seen.as_ref().is_some_and(|seen| *seen != tip) {
                 return Err(Error::input("the agent has written more since this was shown")
                     .with_hint("look at its changes again"));
             }

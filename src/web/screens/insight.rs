@@ -62,7 +62,7 @@ fn section<T>(
 
 fn recurring(memory: &Memory, one: &Recurring) -> Markup {
     html! {
-        a href={ (url("/session", &[("message", &one.message_id.to_string())])) "#turn" } { (one.text) }
+        a href=(url("/session", &[("message", &one.message_id.to_string())])) { (one.text) }
         " " span.badge { @if one.kind == Kind::Failure { "An error" } @else { "Your words" } }
         p.quiet {
             "In " (count(one.sessions, "session")) ". "

@@ -137,7 +137,7 @@ fn step(event: &EventReport, claim: &ClaimReport) -> Markup {
                     @if let Some(commit) = &event.commit { a href=(url("/change", &[("commit", commit)])) { "The change" } }
                 }
                 @if let Some(turn) = &event.message_id {
-                    a href={ (url("/session", &[("message", &turn.to_string())])) "#turn" } { "The turn that taught it" }
+                    a href=(url("/session", &[("message", &turn.to_string())])) { "The turn that taught it" }
                 }
             }
         }

@@ -69,7 +69,7 @@ fn title_of(session: &SessionReport) -> String {
 }
 
 fn turn_url(message: &MessageReport, words: &str) -> String {
-    url("/session", &[("message", &message.message_id.to_string()), ("q", words)]) + "#turn"
+    url("/session", &[("message", &message.message_id.to_string()), ("q", words)])
 }
 
 fn marked(text: &str, words: &str) -> Markup {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Checker;
-use crate::code::anchors::{Code, locate};
+use crate::code::anchors::{Code, locate, span};
 use crate::git::Oid;
 use crate::model::{Anchor, ClaimId, Event, lines};
 
@@ -26,7 +26,11 @@ impl Checker<'_> {
         event: &Event,
         claim: ClaimId,
     ) -> Cow<'x, Anchor> {
-        let Some(hash) = &anchor.lines_hash else { return Cow::Borrowed(anchor) };
+        // Of a whole file that is too long to quote, there is only the digest.
+        let digest = if anchor.snippet.is_none() { anchor.digest.as_ref() } else { None };
+        let Some(hash) = anchor.lines_hash.as_ref().or(digest) else {
+            return Cow::Borrowed(anchor);
+        };
         let mut known = self.lines_by_hash.borrow_mut();
         if !known.contains_key(hash) {
             let found = self.code.git.withheld(hash).or_else(|| self.search(anchor, event, claim));
@@ -58,6 +62,10 @@ impl Checker<'_> {
 
 fn lines_in(code: &Code, anchor: &Anchor, claim: ClaimId) -> Option<String> {
     let text = code.read(&anchor.path)?;
+    if anchor.lines_hash.is_none() {
+        let is_same = Some(span::digest(&text)) == anchor.digest;
+        return if is_same { Some(text.to_string()) } else { None };
+    }
     // Most often they stand where they were cited, which spares lexing the file.
     let in_place = lines::slice(&text, anchor.start.zip(anchor.end)?);
     if Some(lines::hash(in_place)) == anchor.lines_hash {

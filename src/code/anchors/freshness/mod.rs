@@ -6,6 +6,7 @@ mod cited_lines;
 mod judge;
 mod judgement;
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
@@ -154,7 +155,10 @@ impl<'a> Checker<'a> {
             }
             let cited_commit = self.code.git.known_commit(event.cited_at().commit);
             let then = self.revisions.at(&self.code, cited_commit);
-            let anchor = self.with_lines(anchor, event, claim);
+            let anchor = match anchor.lines_hash {
+                Some(_) => self.with_lines(anchor, event, claim),
+                None => Cow::Borrowed(anchor),
+            };
             locate::in_other_files(&self.code, &then, &anchor, claim).ok_or(problem)
         });
         let (path, (start, end)) = match &found {
@@ -165,6 +169,7 @@ impl<'a> Checker<'a> {
             Some(span) if found.is_ok() && anchor.lines_hash.is_some() => {
                 self.code.read(path).map(|text| lines::slice(&text, span).to_owned())
             }
+            Some(_) if found.is_ok() => anchor.quoted_lines().map(str::to_owned),
             _ => self.with_lines(anchor, event, claim).quoted_lines().map(str::to_owned),
         };
         Located {
