@@ -69,7 +69,7 @@ fn drafts_are_approved_rejected_and_skipped_until_input_ends() {
     eb7921b48f c (is)
         three
       draft, unanchored; by agent builder for Dev on 2026-01-01
-    [a8a4d6557f] Retract c (is)
+    [f59380703b] Reject c (is)
       eb7921b48f retracted  unanchored c (is): three
 
     == Draft from agent builder
