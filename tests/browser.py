@@ -174,7 +174,7 @@ class Actions(Site):
         self.go("/review")
         self.key("j")
         steps = [("a", "Approved “A”"), ("a", "Approved “B”"), ("u", "Undone"), ("u", "Undone")]
-        for (key, says), waiting in zip([*steps, ("r", "Rejected “C”")], [3, 2, 3, 4, 3]):
+        for (key, says), waiting in zip([*steps, ("r", "Rejected “A”")], [3, 2, 3, 4, 3]):
             self.key(key)
             expect(self.cards()).to_have_count(waiting)
             self.is_told(says)
@@ -183,10 +183,10 @@ class Actions(Site):
         self.page.keyboard.type("Better.")
         self.key("Escape")
         self.key("a")
-        self.is_told("Saved your edit of “D”")
+        self.is_told("Saved your edit of “B”")
         self.page.get_by_label("Select this page").check()
         self.press("Approve selected", "Approved 2")
-        texts = ["Guess A.", "Guess B.", "Better."]
+        texts = ["Better.", "Guess C.", "Guess D."]
         self.assertEqual(self.live(), [f"{text} active unanchored" for text in texts])
 
     def test_review_shows_the_diff_and_refuses_code_that_was_not_shown(self):
@@ -282,6 +282,35 @@ class Actions(Site):
         self.assertEqual(self.waiting(), [])
         self.git("lore", "promote", "scout")
         self.assertEqual((self.live(), self.waiting()), (["Right. active unanchored"], []))
+
+    def test_a_click_on_edit_takes_the_keys_and_undo_gives_the_edit_back(self):
+        for name in "AB":
+            self.write(name, "Guess.", agent="scout")
+        self.go("/review")
+        self.card("A").get_by_text("Edit", exact=True).click()
+        self.key("Control+a")
+        self.page.keyboard.type("Start rare.")
+        self.card("A").locator("[name=falsifier]").press("Control+Enter")
+        self.is_told("Saved your edit of “A”")
+        self.press("Undo", "Undone for “A”")
+        expect(self.card("A")).to_be_focused()
+        expect(self.card("A").get_by_label("Text of the note")).to_have_value("Start rare.")
+        self.assertEqual(self.live(), [])
+
+    def test_a_draft_keeps_its_card_when_its_agents_work_is_taken_in(self):
+        self.write("Port", "3000", "--file", "src/server.js:1", agent="scout")
+        self.write("Tabs", "Never.", agent="scout")
+        self.go("/review")
+        self.press("Take them in", "Took in")
+        expect(self.page.locator("[data-agent=scout]")).to_have_count(0)
+        self.press("Approve", "Approved “Tabs”", self.card("Tabs"))
+
+    def test_a_personal_note_is_not_shared_over_an_edit(self):
+        self.go("/note?id=" + self.write("Mine", "Private.", "--personal"))
+        self.page.locator("summary", has_text="Edit").click()
+        self.page.get_by_label("Text of the note").fill("Public.")
+        self.press("Share it with the team", "Save your edit first")
+        self.assertTrue(self.json("list")["claims"][0]["personal"])
 
     def test_a_conflict_is_resolved(self):
         self.git("lore", "ontology", "set", "owner", "many")
@@ -538,6 +567,16 @@ class Pages(Site):
         self.page.go_back()
         self.follow("Unpushed")
         expect(self.page.locator(".title")).to_have_count(2)
+
+    def test_a_note_that_waits_for_the_file_is_counted_and_has_a_card(self):
+        self.git("lore", "setup", "codex")
+        self.git("add", ".")
+        self.git("commit", "-qm", "Set up")
+        self.write("Port", "3000", "--file", "src/server.js:1", agent="scout")
+        self.assertEqual(self.json("status")["waiting_for_file"], 1)
+        self.go("/")
+        self.follow("1 With agents")
+        self.press("Approve", "Approved “Port”")
 
     def test_health_judges_each_past_week_by_the_code_of_its_day(self):
         today = datetime.now(UTC)

@@ -1,7 +1,7 @@
 // Sends forms and keeps the page current. The server renders everything.
 
 import * as queue from "./queue.js";
-import { all, forget, isChanged, remember, restore } from "./typed.js";
+import { all, bringBack, forget, isChanged, remember, restore } from "./typed.js";
 
 /** @typedef {{message: string, commits: string[], undid: boolean, next?: string | null, answered: string[]}} Done */
 
@@ -21,6 +21,8 @@ let changes = 0;
 let typing = 0;
 /** The commits of each action that `u` can still undo, oldest first. @type {string[][]} */
 const undoable = [];
+/** What was typed on the cards of each such action. @type {Map<string, Record<string, string>>} */
+const typedFor = new Map();
 
 /** A cookie would go to every other server on this host too, so each request carries the token.
  * @param {string} address */
@@ -131,9 +133,11 @@ const act = (body, form) =>
     /** @type {Done} */
     const done = await response.json();
     const answered = all("article").filter((card) => done.answered.includes(queue.questionOf(card)));
-    for (const own of isReview ? answered.flatMap((card) => all("form", card)) : form ? [form] : []) {
-      forget(/** @type {any} */ (own));
-    }
+    if (isReview) {
+      const texts = answered.flatMap((card) => all("form", card)).map((own) => forget(/** @type {any} */ (own)));
+      typedFor.set(done.commits.join(), Object.assign({}, ...texts));
+      if (done.undid) bringBack(typedFor.get(body.getAll("commit").join()) ?? {});
+    } else if (form) forget(form);
     if (done.next) {
       sessionStorage.done = JSON.stringify(done);
       location.assign(withToken(done.next));
@@ -196,7 +200,17 @@ main.addEventListener("submit", (event) => {
   if (form.method !== "post") return location.assign(withToken(`?${fieldsOf(form)}`));
   const body = form.matches("#many") ? selection() : typedIn(form);
   body.set("action", event.submitter?.getAttribute("value") ?? "");
+  if (body.get("action") === "publish" && all(".editor :is(input, textarea)").some(isChanged)) {
+    return say("Not done. Save your edit first, or the earlier text would be shared.", "failed");
+  }
   void act(body, form);
+});
+
+main.addEventListener("click", (event) => {
+  const card = /** @type {HTMLElement} */ (event.target).closest("details:not([open]) > summary")?.closest("article");
+  if (!card) return;
+  event.preventDefault();
+  queue.openEditor(card);
 });
 
 document.addEventListener("click", (event) => {
@@ -220,7 +234,7 @@ main.addEventListener("input", (event) => {
 
 document.addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
-  if (target.matches("textarea") && event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) {
+  if (target.matches("textarea, .editor input") && event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) {
     all("button[value]", target.closest("details, form") ?? main)[0]?.click();
   }
   if (event.key === "Escape") target.closest("article")?.focus();

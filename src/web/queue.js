@@ -46,8 +46,9 @@ export function follow(main, newer, answered) {
   if (!cardsOf(main).length) return false;
 
   const here = new Map(cardsOf(main).map((card) => [card.dataset.note, card]));
-  const news = newsIn(main, newer);
-  const isAllShown = !news.includes("new item");
+  const isAllShown = [...waiting].every((name) => known.has(name));
+  /** @type {HTMLElement[]} */
+  const returned = [];
   /** @type {HTMLElement | undefined} */
   let previous;
   for (const card of cardsOf(newer)) {
@@ -56,13 +57,19 @@ export function follow(main, newer, answered) {
     if (!own.isConnected) {
       if (previous) previous.after(own);
       else all("#queue", main)[0].prepend(own);
+      returned.push(own);
     }
+    // The same card may now be asked of main, as after "Take them in".
+    if (own.textContent === card.textContent) for (const field of all("[name=question]", own)) field.value = questionOf(card);
     previous = own;
   }
   all("#after", main)[0].innerHTML = markupOf(newer, "#after");
   // "Take them in" must not come to cover a note that waits behind the line.
   if (isAllShown && revisedIn(main) === revisedIn(newer)) all("#agents", main)[0].innerHTML = markupOf(newer, "#agents");
-  if (at >= 0 && !before[at].isConnected) {
+  const agents = all("[data-agent]", newer).map((section) => section.dataset.agent);
+  for (const section of all("[data-agent]", main)) if (!agents.includes(section.dataset.agent)) section.remove();
+  if (!answered.length && returned.length) returned[0].focus();
+  else if (at >= 0 && !before[at].isConnected) {
     (before.slice(at).find((card) => card.isConnected) ?? cardsOf(main).at(-1))?.focus();
   }
   return true;
@@ -78,6 +85,12 @@ function keepNext(conflict) {
   boxes.forEach((box, at) => box.checked !== (at === next) && box.click());
 }
 
+/** The text takes the focus, or what is typed next would run as shortcuts. @param {HTMLElement} card */
+export function openEditor(card) {
+  all("details", card)[0]?.setAttribute("open", "");
+  all("textarea", card)[0]?.focus();
+}
+
 /** Returns whether the key was one of the list's. @param {KeyboardEvent} event */
 export function press(event) {
   const cards = cardsOf(document);
@@ -86,9 +99,7 @@ export function press(event) {
   if (key === "j" || key === "k") cards[Math.max(at + (key === "j" ? 1 : -1), 0)]?.focus();
   else if (at < 0 || event.repeat || !/^[xare]$/.test(key)) return false;
   else if (key === "x" && all("[name=keep]", cards[at]).length) keepNext(cards[at]);
-  else if (key === "e") {
-    all("details", cards[at])[0]?.setAttribute("open", "");
-    all("textarea", cards[at])[0]?.focus();
-  } else all(key === "x" ? "[form=many]" : `[data-key=${key}]`, cards[at])[0]?.click();
+  else if (key === "e") openEditor(cards[at]);
+  else all(key === "x" ? "[form=many]" : `[data-key=${key}]`, cards[at])[0]?.click();
   return true;
 }

@@ -1,6 +1,7 @@
 // Keeps what was typed and ticked with its note, through a change of the list, a reload and Back.
 
 /** @typedef {HTMLInputElement & {form: HTMLFormElement}} Field */
+/** @typedef {Record<string, string>} Texts */
 
 const STORE = `typed ${location.pathname}${location.search.replace(/[?&]token=\w*/, "")}`;
 
@@ -41,11 +42,17 @@ export function remember(within) {
   store(values);
 }
 
-/** @param {HTMLFormElement} form */
+/** @param {Texts} texts */
+export const bringBack = (texts) => store({ ...stored(), ...texts });
+
+/** Returns the texts that the form had. @param {HTMLFormElement} form @returns {Texts} */
 export function forget(form) {
+  const typed = fieldsIn(form).filter((field) => field.type !== "checkbox" && isChanged(field));
+  const texts = Object.fromEntries(typed.map((field) => [nameOf(field), field.value]));
   form.reset();
   for (const box of all("[form=many]", form)) box.checked = false;
   remember(form.parentNode ?? form);
+  return texts;
 }
 
 /** Puts each text back into its field. One whose field is gone is shown at the end of the page.

@@ -22,7 +22,7 @@ pub fn queue(repo: &Repo, options: &[&str]) -> Vec<String> {
         .collect()
 }
 
-fn writing(repo: &Repo, text: &str) -> Repo {
+pub fn writing(repo: &Repo, text: &str) -> Repo {
     repo.with_env("GIT_EDITOR", &format!("printf '{text}' >"))
 }
 

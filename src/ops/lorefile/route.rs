@@ -15,7 +15,7 @@ use crate::git::{Git, LockFile, default_branch};
 use crate::loremd::FILE_NAME;
 use crate::memory::lookup::Address;
 use crate::memory::routed::{self, InFile, Routed};
-use crate::memory::{Change, Memory, Notice, Store};
+use crate::memory::{Change, Memory, Notice, Scope, Store};
 use crate::model::ontology::WORK_PREFIX;
 use crate::model::{ClaimId, Key, KeyId, Standing};
 use crate::store::View;
@@ -35,7 +35,7 @@ pub fn follow(memory: &Memory, change: Change) -> Change {
 }
 
 /// The same for a person's verdict on notes. What others have learned gets no new entry by that,
-/// but a personal note that is shared does.
+/// but a personal note that is shared does, and a verdict on what rides here is carried out here.
 pub fn follow_decision(memory: &Memory, change: Change) -> Change {
     let file = LazyCell::new(|| in_work_tree(memory));
     let shared = change.notices.iter().filter_map(|notice| match notice {
@@ -43,8 +43,15 @@ pub fn follow_decision(memory: &Memory, change: Change) -> Change {
         _ => None,
     });
     let shared = Vec::from_iter(shared);
-    follow_where(&memory.team(), change, |note| {
+    let team = memory.team();
+    let riding = routed::all(&team);
+    let rides = |note: &Address| {
+        riding.iter().any(|own| own.key == note.key)
+            && !riding.iter().any(|own| own.claim == note.claim && own.waits())
+    };
+    follow_where(&team, change, |note| {
         shared.contains(&note.claim)
+            || rides(note)
             || file.entries.iter().any(|entry| entry.claim.key() == note.key)
     })
 }
@@ -104,7 +111,13 @@ fn carry(memory: &Memory, notes: Vec<Routed>) -> Result<Option<Notice>> {
         all.retain(|old| {
             !notes.iter().any(|new| (new.claim, &new.agent) == (old.claim, &old.agent))
         });
+        let keys = BTreeSet::from_iter(notes.iter().map(|note| note.key));
         all.extend(notes);
+        for key in keys {
+            if is_in_dispute(memory, key, &all)? {
+                all.retain(|note| note.key != key || !note.waits());
+            }
+        }
         routed::save(memory, &all)?;
     }
     let must_wait = is_clean_default_branch(&memory.git)?;
@@ -132,6 +145,20 @@ fn carry(memory: &Memory, notes: Vec<Routed>) -> Result<Option<Notice>> {
     }
     stop_waiting(memory, |_| true)?;
     Ok(if has_changes { Some(Notice::InLoreFile) } else { None })
+}
+
+/// Whether agents who could not see each other's waiting notes have given the key rival values.
+/// One entry would then displace the other unseen, so both are left to a person.
+fn is_in_dispute(memory: &Memory, id: KeyId, notes: &[Routed]) -> Result<bool> {
+    let waits = |note: &&Routed| note.key == id && note.waits() && note.agent.is_some();
+    let waiting = Vec::from_iter(notes.iter().filter(waits));
+    if waiting.iter().all(|note| note.agent == waiting[0].agent) {
+        return Ok(false);
+    }
+    let key = memory.view(&Scope::everyone())?.key(id)?;
+    let is_new = |own: &&Standing| waiting.iter().any(|note| note.claim == own.id);
+    let mut new = key.live().filter(is_new);
+    Ok(new.any(|one| key.rivals(one).filter(is_new).any(|other| !key.are_apart(one, other))))
 }
 
 fn plan<'f>(

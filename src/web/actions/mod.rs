@@ -2,6 +2,8 @@
 
 mod answers;
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::details::edit_in;
@@ -192,7 +194,13 @@ fn undo(memory: &Memory, form: &Fields) -> Result<Done> {
     }
     let change = follow_decision(memory, change);
     let undid = form.given("redo").is_none();
-    let message = if undid { "Undone." } else { "Done again." };
+    let verb = if undid { "Undone" } else { "Done again" };
+    let titles = BTreeSet::from_iter(change.claims.iter().map(|note| excerpt(&note.subject, 60)));
+    let message = &match Vec::from_iter(titles).as_slice() {
+        [] => format!("{verb}."),
+        [title] => format!("{verb} for “{title}”."),
+        titles => format!("{verb} for {}.", count(titles.len(), "note")),
+    };
     let done = if form.get("page") == "/note" {
         Done::showing_the_note(message, change)
     } else {

@@ -11,8 +11,8 @@ use crate::web::{code, details};
 /// What tells a card from the others, for as long as it is about the same text.
 pub fn name_of(question: &Question) -> String {
     let claim = question.claim();
-    let holder = if claim.personal { "~" } else { question.agent.as_deref().unwrap_or_default() };
-    format!("{}@{holder}", claim.id.short())
+    let holder = if claim.personal { "~" } else { "" };
+    format!("{}{holder}", claim.id.short())
 }
 
 /// What is asked, and the words for yes and no.

@@ -12,13 +12,14 @@ pub fn figures(memory: &Memory) -> Result<Screen> {
     let list = |status| url("/browse", &[("status", status), ("whose", "team"), ("derived", "on")]);
     let to_act =
         |kind| if can_act(memory) { url("/review", &[("kind", kind)]) } else { list(kind) };
-    let with_agents = status.agents.iter().map(|agent| agent.unpromoted).sum();
+    let unpromoted: usize = status.agents.iter().map(|agent| agent.unpromoted).sum();
+    let with_agents = unpromoted + status.waiting_for_file;
     let figures = [
         (sound.fresh, "good", "Fresh", "The code that they cite still holds", list("fresh")),
         (sound.unanchored, "", "Cite nothing", "No code can show them wrong", list("unanchored")),
         (status.stale, "bad", "Stale", "Their code has changed", to_act("stale")),
         (with_agents, "wait", "With agents", "Changes that the team has not got", "/review".into()),
-        (status.draft, "wait", "Drafts", "Shared, and not approved", to_act("draft")),
+        (status.draft, "wait", "Drafts", "Proposed or shared, and not approved", to_act("draft")),
         (status.unreviewed, "wait", "Unreviewed", "In use, but unchecked", to_act("unreviewed")),
         (status.contested, "bad", "Contested", "Two values disagree", to_act("contested")),
         (
@@ -38,7 +39,7 @@ pub fn figures(memory: &Memory) -> Result<Screen> {
     ];
     let body = html! {
         @for trouble in &status.troubles { p.card { strong.bad { "Warning:" } " " (sentence(&trouble.message)) } }
-        @if live + status.personal == 0 && status.agents.is_empty() {
+        @if live + status.personal + with_agents == 0 {
             section.card {
                 h2 { "There are no notes yet" }
                 ol {
@@ -64,18 +65,16 @@ pub fn figures(memory: &Memory) -> Result<Screen> {
 pub fn trends(memory: &Memory) -> Result<Screen> {
     let weeks = weeks(memory)?;
     let folders = folders(memory)?;
-    let most = weeks.iter().map(|week| week.fresh + week.stale).max().unwrap_or_default();
     let most_notes = folders.iter().map(|folder| folder.notes).max().unwrap_or_default();
     let body = html! {
         div.columns #part {
             section {
                 h2 { "Written notes, week by week" }
                 table {
-                    tr { th { "Day" } th { "Fresh" } th { "Cite nothing" } th { "Stale" } th { "Unreviewed" } th { "Contested" } td.wide {} }
+                    tr { th { "Day" } th { "Fresh" } th { "Cite nothing" } th { "Stale" } th { "Unreviewed" } th { "Contested" } }
                     @for week in &weeks { tr {
                         th scope="row" { time { (week.day) } }
                         td { (week.fresh) } td { (week.unanchored) } td { (week.stale) } td { (week.unreviewed) } td { (week.contested) }
-                        td.wide { (bar(week.fresh, week.stale, most)) }
                     } }
                 }
                 @if weeks.iter().any(|week| week.is_estimate) { p.quiet { "These are estimated from a sample." } }

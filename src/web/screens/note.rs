@@ -43,6 +43,8 @@ pub fn show(memory: Memory, query: &Fields) -> Result<Screen> {
                 @if !rivals.is_empty() {
                     p { "Another note disagrees, and an edit does not settle that. " a href="/review?kind=contested" { "Choose between them" } " in Review." }
                     @for rival in &rivals { div.card { (verbatim(&rival.object)) } }
+                } @else if note::is_proposed(memory, claim)? {
+                    p { "It is proposed in " code { ".lore.md" } ", and the merge of its pull request accepts it." }
                 } @else if scope.all_agents {
                     p { "Only an agent has this note so far. " a href="/review" { "Approve or edit it" } " in Review." }
                 } @else if claim.state == State::Draft || claim.unreviewed || claim.state.is_live() && claim.freshness == Freshness::Stale {

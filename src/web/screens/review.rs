@@ -42,7 +42,7 @@ pub fn queue(memory: &Memory, query: &Fields) -> Result<Screen> {
             }
         }
         div #after {
-            @if chosen.is_empty() && all.agents.is_empty() { p.card { "Nothing waits for you." } }
+            @if chosen.is_empty() && all.agents.is_empty() && all.proposals.is_empty() { p.card { "Nothing waits for you." } }
             @if is_paged { (pager(query, Total::Exactly(chosen.len()))) }
             @if chosen.len() < all.questions.len() + all.offers.len() { p { a href="/review" { "All that waits" } } }
             @if let Some(kind) = query.given("kind") {
@@ -89,7 +89,7 @@ fn work_of(memory: &Memory, agent: &AgentsWork, all: &Waiting, shown: &[&Questio
     let is_all_shown =
         all.questions.iter().filter(is_own).count() == shown.iter().copied().filter(is_own).count();
     html! {
-        section.card {
+        section.card data-agent=(agent.name) {
             @for note in &agent.revised {
                 h2 { a href=(note_url(note.claim.id)) { (note.claim.subject) } " " (badges(&note.claim)) }
                 p.quiet { "It would have these details and this evidence." }

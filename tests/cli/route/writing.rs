@@ -208,3 +208,40 @@ fn nobody_is_asked_to_promote_what_rides_in_the_file_until_its_branch_is_given_u
     ann.git(&words("branch -qD work"));
     ann.typed("status").says("git lore promote fixer");
 }
+
+#[test]
+fn a_note_that_a_person_keeps_gets_its_entry_back() {
+    let project = Project::with_note();
+    let ann = &project.ann;
+    back_to_main(ann);
+    ann.git(&words("switch -qc work"));
+    let before = ann.read(".lore.md");
+    let id = ann.ask("list", "id").remove(0);
+    ann.as_agent("fixer").change(&format!("retract {id}"));
+    assert!(!ann.read(".lore.md").contains("Bursts"));
+    crate::review::review(ann, "r\n").success();
+    assert_eq!(ann.read(".lore.md"), before);
+}
+
+#[test]
+fn a_waiting_note_that_a_person_edits_joins_the_file_as_edited() {
+    let Project { ann, .. } = Project::new();
+    ann.as_agent("scout").teach("Tabs gotcha Guess");
+    crate::review::review(&crate::review::writing(&ann, "Better"), "e\n").success();
+    ann.git(&words("switch -qc work"));
+    ann.as_agent("scout").teach("Other gotcha Text");
+    let file = ann.read(".lore.md");
+    assert!(file.contains("**Tabs**: Better") && !file.contains("Guess"), "{file}");
+}
+
+#[test]
+fn waiting_notes_that_disagree_are_left_to_a_person() {
+    let Project { ann, .. } = Project::new();
+    ann.as_agent("one").teach("Runner gotcha Jest");
+    ann.as_agent("two").teach("Runner gotcha Vitest");
+    ann.git(&words("switch -qc work"));
+    ann.as_agent("three").teach("Other gotcha Text");
+    assert!(!ann.read(".lore.md").contains("Runner"));
+    assert_eq!(ann.json(&["review"])["items"][0]["kind"], "conflict");
+    ann.typed("status").says("For you to do");
+}

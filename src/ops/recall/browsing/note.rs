@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::memory::{ClaimReport, Memory, Scope};
+use crate::model::KeyId;
 use crate::model::links::{Link, links_in};
 use crate::model::{ClaimId, Standing, State};
 use crate::ops::notes::advice::Targets;
@@ -81,4 +82,10 @@ pub fn backlinks(memory: &Memory, scope: &Scope, id: &str) -> Result<Vec<ClaimRe
         }
     }
     Ok(claims)
+}
+
+/// Whether only its pull request is to decide on the note.
+pub fn is_proposed(memory: &Memory, note: &ClaimReport) -> Result<bool> {
+    let key = memory.view(&Scope::default())?.key(KeyId::of(&note.subject, &note.predicate))?;
+    Ok(key.standing(note.id).is_some_and(|own| own.state.is_live() && key.is_only_proposed(own)))
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::seen;
 use crate::error::Result;
 use crate::memory::exchange::unpromoted;
-use crate::memory::{ClaimReport, Memory, Notice, Scope, Store};
+use crate::memory::{ClaimReport, Memory, Notice, Scope, Store, routed};
 use crate::model::{ClaimId, KeyId, Standing};
 use crate::ops::review::queue::{self, Question, QuestionKind, Subject};
 use crate::search::index::{Catalog, Tag};
@@ -54,6 +54,15 @@ pub fn waiting(memory: &Memory) -> Result<Waiting> {
         let mut own = AgentsWork::new(agent, seen);
         own.examine(memory, &keys, &questions)?;
         work.push(own);
+    }
+    // No pull request has these yet.
+    for note in routed::waiting(memory) {
+        let is_asked = questions.iter().any(|asked| asked.key == note.key);
+        if let Some(agent) = &note.agent
+            && !is_asked
+        {
+            questions.extend(queue::learned(memory, &[note.key], agent)?);
+        }
     }
     questions.sort_by_key(|question| question.kind);
     let mut waiting =
