@@ -15,10 +15,13 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from notices import notices
+
 TOP = Path(__file__).resolve().parent.parent
 PACKAGE = tomllib.loads((TOP / "Cargo.toml").read_text())["package"]
 VERSION = PACKAGE["version"]
 LICENCES = ["LICENSE-APACHE", "LICENSE-MIT"]
+NOTICES = "THIRD-PARTY-NOTICES"
 # A static program needs no C library, so one wheel suits every Linux.
 WHEEL_PLATFORMS = {
     "x86_64-unknown-linux-gnu": ["manylinux_2_17_x86_64", "musllinux_1_1_x86_64"],
@@ -46,28 +49,31 @@ def compile_program(target: str, profile: str) -> Path:
 def make_archive(program: Path, target: str, scratch: Path, out: Path) -> Path:
     folder = scratch / f"git-lore-{VERSION}-{target}"
     output(program, "install-help", "--to", folder)
-    for file in [program, *(TOP / name for name in [*LICENCES, "README.md", "CHANGELOG.md"])]:
+    own = [TOP / name for name in [*LICENCES, "README.md", "CHANGELOG.md"]]
+    for file in [program, scratch / NOTICES, *own]:
         shutil.copy(file, folder)
     kind = "zip" if "windows" in target else "gztar"
     return Path(shutil.make_archive(str(out / folder.name), kind, scratch, folder.name))
 
 
 def make_wheel(program: Path, target: str, scratch: Path, out: Path) -> Path:
-    name, platforms = f"git_lore-{VERSION}", WHEEL_PLATFORMS[target]
+    name = f"{PACKAGE['name'].replace('-', '_')}-{VERSION}"
+    platforms = WHEEL_PLATFORMS[target]
     root = scratch / name
     data, info = root / f"{name}.data", root / f"{name}.dist-info"
     shutil.copytree(TOP / "man", data / "data/share/man/man1")
     licences = [(TOP / file, info / "licenses") for file in LICENCES]
+    licences.append((scratch / NOTICES, info / "licenses"))
     for file, folder in [(program, data / "scripts"), *licences]:
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copy(file, folder)
     metadata = [
         "Metadata-Version: 2.4",
-        "Name: git-lore",
+        f"Name: {PACKAGE['name']}",
         f"Version: {VERSION}",
         f"Summary: {PACKAGE['description']}",
         f"License-Expression: {PACKAGE['license']}",
-        *(f"License-File: {file}" for file in LICENCES),
+        *(f"License-File: {file}" for file in [*LICENCES, NOTICES]),
     ]
     wheel = ["Wheel-Version: 1.0", "Generator: git-lore", "Root-Is-Purelib: false"]
     wheel += [f"Tag: py3-none-{platform}" for platform in platforms]
@@ -93,6 +99,7 @@ def main() -> None:
     program = compile_program(target, args.profile)
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
+        (Path(scratch) / NOTICES).write_text(notices(target), encoding="utf-8")
         for make in (make_archive, make_wheel):
             file = make(program, target, Path(scratch), out)
             line = f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n"
