@@ -135,9 +135,7 @@ pub(super) fn shielded(mut command: Command, stdin: Stdio) -> Result<Output> {
 }
 
 fn started(child: std::io::Result<Child>) -> Result<Child> {
-    child
-        .doing(|| "run git".into())
-        .map_err(|error| error.with_hint("put git 2.39 or newer on PATH"))
+    child.doing(|| "run git".into()).map_err(|error| error.with_hint(super::oldest::hint()))
 }
 
 pub(super) fn succeeded(output: Output) -> Result<Vec<u8>> {

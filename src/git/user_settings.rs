@@ -28,3 +28,16 @@ pub fn days_to_keep_sessions() -> Result<Option<u32>> {
     }
     Ok(Some(days))
 }
+
+/// The `http.proxy` that git would use for the URL, if one is set.
+#[cfg(feature = "embeddings")]
+pub fn proxy_for(url: &str) -> Result<Option<String>> {
+    const NOT_SET: i32 = 1;
+    let mut command = Command::new("git");
+    command.args(["config", "--get-urlmatch", "http.proxy", url]);
+    let output = process::output(command, None)?;
+    if output.status.code() == Some(NOT_SET) {
+        return Ok(None);
+    }
+    Ok(Some(String::from_utf8_lossy(&process::succeeded(output)?).trim().to_owned()))
+}

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
+use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -48,20 +49,74 @@ fn wait_for_vectors(repo: &Repo) -> Value {
     }
 }
 
-/// A hub on loopback that answers each request with what `body` gives for its first line.
-fn with_hub(repo: &Repo, body: fn(&str) -> Vec<u8>) -> Repo {
+/// The address of a server on loopback that answers each request with what `reply` gives for its
+/// first line.
+fn serve(mut reply: impl FnMut(&str) -> Vec<u8> + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             let lines = BufReader::new(&stream).lines().map(Result::unwrap);
             let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-            let body = body(&request[0]);
-            let head = format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n", body.len());
-            stream.write_all(&[head.as_bytes(), &body].concat()).unwrap();
+            stream.write_all(&reply(&request[0])).unwrap();
         }
     });
-    repo.with_env("HF_ENDPOINT", &url)
+    url
+}
+
+fn response(status: u16, body: &[u8]) -> Vec<u8> {
+    let length = body.len();
+    let head =
+        format!("HTTP/1.1 {status} \r\nConnection: close\r\nContent-Length: {length}\r\n\r\n");
+    [head.as_bytes(), body].concat()
+}
+
+fn with_hub(repo: &Repo, body: fn(&str) -> Vec<u8>) -> Repo {
+    repo.with_env("HF_ENDPOINT", &serve(move |request| response(200, &body(request))))
+}
+
+/// A server that gives the same status to all, and the requests that it has had.
+fn refusing(status: u16) -> (String, Receiver<String>) {
+    let (sender, requests) = channel();
+    let url = serve(move |request| {
+        sender.send(request.to_owned()).unwrap();
+        response(status, b"")
+    });
+    (url, requests)
+}
+
+#[test]
+fn a_download_is_tried_again_only_after_a_failure_that_may_pass() {
+    let repo = Repo::project();
+    let cut_short = b"HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\nthe start".to_vec();
+    let mut replies = [response(503, b""), cut_short, response(200, b"arrived")].into_iter();
+    let shaky = repo.with_env("HF_ENDPOINT", &serve(move |_| replies.next().unwrap()));
+    shaky.typed("embeddings install").exits(1).notes("does not have the pinned hash");
+
+    let (url, requests) = refusing(404);
+    repo.with_env("HF_ENDPOINT", &url).typed("embeddings install").exits(1).notes("404");
+    assert_eq!(requests.try_iter().count(), 1);
+}
+
+#[test]
+fn a_download_never_goes_around_the_users_proxy() {
+    let (hub, direct) = refusing(404);
+    let (proxy, proxied) = refusing(403);
+    let repo = Repo::project().with_env("HF_ENDPOINT", &hub);
+    let reached = |repo: &Repo| {
+        repo.typed("embeddings install").exits(1).notes("cannot download the model");
+        (direct.try_iter().count() > 0, proxied.try_iter().count() > 0)
+    };
+    let by_variable = repo.with_env("HTTPS_PROXY", &proxy);
+    assert_eq!(reached(&by_variable), (false, true));
+    assert_eq!(reached(&by_variable.with_env("NO_PROXY", "127.0.0.1")), (true, false));
+
+    let misspelt = repo.with_env("HTTPS_PROXY", "htp://ann:secret@127.0.0.1:1");
+    let refusal = misspelt.typed("embeddings install").exits(1).notes("HTTPS_PROXY is not");
+    assert!(!refusal.stderr.contains("secret") && direct.try_recv().is_err());
+
+    repo.git(&["config", "--global", "http.proxy", &proxy]);
+    assert_eq!(reached(&repo), (false, true));
 }
 
 #[test]

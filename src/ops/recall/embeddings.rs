@@ -41,13 +41,13 @@ pub fn is_on_offer() -> bool {
     embedding::require_runtime().is_ok() && !embedding::is_available()
 }
 
-/// Keeps the files that are there and whole. `progress` hears of each piece of the others.
+/// Keeps the files that are there and whole. `progress` hears of each piece that is downloaded.
 pub fn install(from: Option<&Path>, progress: &mut dyn FnMut(u64)) -> Result<()> {
     embedding::require_runtime()?;
     for file in files::ALL.iter().filter(|file| file.checked().is_err()) {
         match from {
-            Some(folder) => file.copy_from(folder, progress)?,
-            None => file.receive(embedding::download(&file.url())?, progress)?,
+            Some(folder) => file.copy_from(folder)?,
+            None => file.download(progress)?,
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, Result};
 use crate::step::Step;
 use crate::support::files::{self, OnPath};
 use crate::support::user_data;
@@ -13,8 +13,6 @@ use crate::support::user_data;
 pub const MODEL_NAME: &str = "all-MiniLM-L6-v2";
 const HUB: &str = "https://huggingface.co";
 const REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
-/// Progress is told after this much.
-const PIECE_BYTES: u64 = 1 << 17;
 
 pub struct ModelFile {
     /// In the model's repository on the hub.
@@ -68,24 +66,23 @@ impl ModelFile {
     fn check(&self, path: &Path) -> Result<()> {
         let file = File::open(path).on("read", path)?;
         let mut hasher = blake3::Hasher::new();
-        hasher.update_reader(file).on("read", path)?;
+        hasher.update_reader(file.take(self.bytes + 1)).on("read", path)?;
         self.require(hasher.finalize())
     }
 
-    /// Takes the file from a folder. `progress` hears of each piece.
-    pub fn copy_from(&self, folder: &Path, progress: &mut dyn FnMut(u64)) -> Result<()> {
+    pub fn copy_from(&self, folder: &Path) -> Result<()> {
         let nested = folder.join(self.path);
         let path = if nested.exists() { nested } else { folder.join(self.name()) };
-        let read = File::open(&path).on("read", &path).and_then(|file| self.take(file, progress));
-        let bytes =
-            read.map_err(|error| error.with_hint(format!("copy it from {}", self.url())))?;
-        self.save(&bytes)
+        self.check(&path)
+            .map_err(|error| error.with_hint(format!("copy it from {}", self.url())))?;
+        self.save(&std::fs::read(&path).on("read", &path)?)
     }
 
-    /// Takes the file from the body of a download.
-    pub fn receive(&self, body: impl Read, progress: &mut dyn FnMut(u64)) -> Result<()> {
+    /// `progress` hears of each piece.
+    pub fn download(&self, progress: &mut dyn FnMut(u64)) -> Result<()> {
+        let bytes = super::download(&self.url(), self.bytes + 1, progress)?;
         let hint = "run this again; if it lasts, a proxy may be changing the file";
-        let bytes = self.take(body, progress).map_err(|error| error.with_hint(hint))?;
+        self.require(blake3::hash(&bytes)).map_err(|error| error.with_hint(hint))?;
         self.save(&bytes)
     }
 
@@ -96,24 +93,10 @@ impl ModelFile {
         files::replace(&path, bytes, None).on("write", &path)
     }
 
-    pub fn url(&self) -> String {
+    fn url(&self) -> String {
         let mirror = std::env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty());
         let hub = mirror.as_deref().unwrap_or(HUB).trim_end_matches('/');
         format!("{hub}/Xenova/{MODEL_NAME}/resolve/{REVISION}/{}", self.path)
-    }
-
-    fn take(&self, source: impl Read, progress: &mut dyn FnMut(u64)) -> Result<Vec<u8>> {
-        let mut source = source.take(self.bytes + 1);
-        let mut bytes = Vec::new();
-        loop {
-            let read = source.by_ref().take(PIECE_BYTES).read_to_end(&mut bytes);
-            match read.doing(|| format!("read {}", self.name()))? {
-                0 => break,
-                piece => progress(piece as u64),
-            }
-        }
-        self.require(blake3::hash(&bytes))?;
-        Ok(bytes)
     }
 
     fn require(&self, hash: blake3::Hash) -> Result<()> {

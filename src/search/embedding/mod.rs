@@ -1,17 +1,25 @@
 //! Turning text into a vector of its meaning, with a model that the user has chosen to install.
 
+#[cfg(feature = "embeddings")]
+mod download;
 pub mod files;
 #[cfg(feature = "embeddings")]
 mod model;
 #[cfg(not(feature = "embeddings"))]
 #[path = "no_model.rs"]
 mod model;
+#[cfg(feature = "embeddings")]
+mod tokenizer;
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, PoisonError};
 
+#[cfg(feature = "embeddings")]
+pub use self::download::download;
 use self::model::Model;
-pub use self::model::{download, require_runtime};
+#[cfg(not(feature = "embeddings"))]
+pub use self::model::download;
+pub use self::model::require_runtime;
 use crate::error::{Error, Result};
 
 pub const DIMENSIONS: usize = 384;
@@ -26,7 +34,7 @@ pub struct Pending(Receiver<Result<Vector>>);
 
 impl Pending {
     pub fn begin(text: &str) -> Self {
-        // The tokenizer cannot leave its thread, and a server should load the model only once.
+        // A server should load the model only once.
         static WORKER: Mutex<Option<Sender<EmbeddingJob>>> = Mutex::new(None);
         let (reply, pending) = mpsc::channel();
         let job = (text.to_owned(), reply);

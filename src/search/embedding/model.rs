@@ -1,25 +1,15 @@
-//! Fetching and running all-MiniLM-L6-v2. The feature `embeddings` brings the crates used here.
-
-use std::io::Read;
-use std::sync::Arc;
-use std::time::Duration;
+//! Running all-MiniLM-L6-v2. The feature `embeddings` brings the crates used here.
 
 use rten::{ModelOptions, Value, op_registry};
-use rten_text::Tokenizer;
-use rten_text::normalizers::{self, BertOptions, Normalizer};
-use rten_text::pre_tokenizers::{self, PreTokenizer};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use super::files::{TOKENIZER, WEIGHTS};
+use super::tokenizer::Tokenizer;
 use super::{DIMENSIONS, Vector};
-use crate::error::{Error, ErrorKind, Result};
-use crate::step::Step;
+use crate::error::{Error, Result};
+use crate::support::files::OnPath;
 
-/// The model was trained on no longer texts.
-const TOKEN_LIMIT: usize = 256;
 /// The tokenizer reads all that it is given, however little of it is kept.
-const BYTE_LIMIT: usize = 8 * TOKEN_LIMIT;
-const PATIENCE: Option<Duration> = Some(Duration::from_secs(60));
+const BYTE_LIMIT: usize = 2048;
 
 pub struct Model {
     network: rten::Model,
@@ -31,30 +21,15 @@ impl Model {
     pub fn load() -> Result<Self> {
         std::thread::scope(|scope| {
             let network = scope.spawn(load_network);
-            let tokenizer = Tokenizer::from_file(TOKENIZER.checked()?);
+            let tokenizer = load_tokenizer();
             let network = network.join().unwrap_or_else(|_| Err(failed("it could not be loaded")));
-            Ok(Self { network: network?, tokenizer: tokenizer.map_err(failed)? })
+            Ok(Self { network: network?, tokenizer: tokenizer? })
         })
-    }
-
-    /// `Tokenizer::encode` of rten-text 0.27 panics on a short text with a word of many pieces,
-    /// while it works out offsets. These are its steps without those.
-    fn tokens(&self, text: &str) -> Result<Vec<i32>> {
-        let normalizer =
-            normalizers::Bert::new(BertOptions { lowercase: true, strip_accents: true });
-        let (text, _) = normalizer.normalize(text).map_err(failed)?;
-        let mut ids = vec![self.tokenizer.get_token_id("[CLS]").map_err(failed)?];
-        for word in pre_tokenizers::Bert::new().pre_tokenize(&text).map_err(failed)? {
-            ids.extend(self.tokenizer.model().encode(word).map_err(failed)?);
-        }
-        ids.truncate(TOKEN_LIMIT - 1);
-        ids.push(self.tokenizer.get_token_id("[SEP]").map_err(failed)?);
-        Ok(ids.into_iter().map(|id| id as i32).collect())
     }
 
     #[tracing::instrument(skip_all)]
     pub fn embed(&self, text: &str) -> Result<Vector> {
-        let ids = self.tokens(&text[..text.floor_char_boundary(BYTE_LIMIT)])?;
+        let ids = self.tokenizer.tokens(&text[..text.floor_char_boundary(BYTE_LIMIT)]);
         let length = ids.len();
         let input = |name: &str, values: Vec<i32>| {
             let value = Value::from_shape([1, length], values).map_err(failed)?;
@@ -75,6 +50,13 @@ impl Model {
     }
 }
 
+#[tracing::instrument(skip_all)]
+fn load_tokenizer() -> Result<Tokenizer> {
+    let path = TOKENIZER.checked()?;
+    Tokenizer::parse(&std::fs::read_to_string(&path).on("read", &path)?).map_err(failed)
+}
+
+#[tracing::instrument(skip_all)]
 fn load_network() -> Result<rten::Model> {
     // Naming the operators keeps the code of all others out of the program.
     let operators = op_registry!(
@@ -109,26 +91,4 @@ fn failed(cause: impl std::fmt::Display) -> Error {
 
 pub fn require_runtime() -> Result<()> {
     Ok(())
-}
-
-/// With the system's certificates, and the proxy that the environment names.
-pub fn download(url: &str) -> Result<impl Read + use<>> {
-    // The files are public and pinned by hash, so they need no post-quantum secrecy, and the
-    // provider that has it takes minutes to build.
-    #[allow(deprecated)]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(provider);
-    let config = ureq::Agent::config_builder()
-        .tls_config(tls.build())
-        .timeout_connect(PATIENCE)
-        .timeout_per_read(PATIENCE);
-    let response = config.build().new_agent().get(url).call().map_err(|cause| {
-        Error::new(ErrorKind::Remote, format!("cannot download the model: {cause}")).with_steps(
-            "check the network and HTTPS_PROXY, or copy the files here and add {}",
-            [Step::Flag("from DIR")],
-        )
-    })?;
-    Ok(response.into_body().into_reader())
 }

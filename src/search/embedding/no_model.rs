@@ -19,7 +19,7 @@ pub fn require_runtime() -> Result<()> {
     Err(left_out())
 }
 
-pub fn download(_: &str) -> Result<std::io::Empty> {
+pub fn download(_: &str, _: u64, _: &mut dyn FnMut(u64)) -> Result<Vec<u8>> {
     Err(left_out())
 }
 
