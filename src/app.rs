@@ -45,6 +45,7 @@ impl Opening<'_> {
             // It works outside a repository too.
             Store::Global => Memory::open_global(project.as_ref().ok(), caller, now, directory)?,
         };
+        memory.git.require_supported()?;
         if let Some(limit) = self.patience {
             memory.git = memory.git.offline().waiting_at_most(limit);
         }

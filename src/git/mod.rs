@@ -10,6 +10,7 @@ mod identity;
 mod landing;
 mod listing;
 mod objects;
+mod oldest;
 mod open_packs;
 mod overrides;
 mod pack;
@@ -67,6 +68,8 @@ pub use state::{LockFile, StateFile};
 pub use transport::{Connection, Depth, Pushed, Rejection};
 pub use tree::{EntryKind, Leaf, TreeEntry};
 pub use user_settings::days_to_keep_sessions;
+#[cfg(feature = "embeddings")]
+pub use user_settings::proxy_for;
 pub use versions::Replaced;
 pub use wait::{lock_within, on_long_wait};
 pub use worktree::matches_glob;

@@ -245,3 +245,15 @@ fn a_server_outlives_its_program_and_its_worktree() {
     let status = client.call("memory_status", json!({}));
     assert_eq!([&status["active"], &status["draft"]], [1, 1]);
 }
+
+#[test]
+fn a_git_that_is_too_old_is_named() {
+    let repo = Repo::project();
+    repo.learn(&["Ports", "gotcha", "Use 8080."]);
+    repo.script("../old/git", "echo 'git version 2.25.1 (Vendor Git-1)'");
+    let path = repo.dir.join("../old");
+    let old = repo.with_env("PATH", path.to_str().unwrap());
+    let refusal = old.run(env!("CARGO_BIN_EXE_git-lore"), &["list"], "").exits(1);
+    refusal.notes("git version 2.25.1 (Vendor Git-1) is too old").notes("git 2.34 or newer");
+    repo.typed("list").success();
+}
