@@ -19,23 +19,16 @@ pub struct Forgotten {
 }
 
 impl Store {
-    /// What forgetting the sessions, which are in order, would remove and leave.
+    /// What forgetting the sessions would remove and leave.
     pub fn to_forget(&self, rows: &[SessionRow]) -> Result<Forgotten> {
-        let mut sessions = Vec::new();
-        let mut children = Vec::new();
-        for row in rows {
-            let session = self.session(*row)?;
-            let sql = "SELECT row, id FROM sessions WHERE source = ? AND parent = ?";
-            let found: Vec<(SessionRow, String)> =
-                self.rows(sql, (&session.source, &session.session_id), |row| row.try_into())?;
-            for (child, id) in found {
-                let stays = rows.binary_search(&child).is_err();
-                if stays {
-                    children.push(id);
-                }
-            }
-            sessions.push(session);
-        }
+        let sessions: Vec<_> = rows.iter().map(|row| self.session(*row)).collect::<Result<_>>()?;
+        let list = SessionRow::sql_list(rows);
+        let sql = format!(
+            "SELECT child.id FROM sessions AS child JOIN sessions AS own \
+             ON own.id = child.parent AND own.source = child.source \
+             WHERE own.row IN ({list}) AND child.row NOT IN ({list}) ORDER BY own.row, child.row"
+        );
+        let children = self.column(&sql, [])?;
         Ok(Forgotten { session: None, children, count: sessions.len(), sessions })
     }
 

@@ -1,19 +1,19 @@
 //! A tantivy index over the store's messages. It holds nothing that the store does not.
 
 use std::borrow::Cow;
-use std::ops::Bound;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
 use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
-use tantivy::query::RangeQuery;
 use tantivy::schema::{FAST, Field, Schema};
-use tantivy::{Index, IndexWriter, TantivyDocument, Term};
+use tantivy::{Index, IndexWriter, TantivyDocument};
 
 use super::Kind;
 use super::filter::{Filter, Label};
+use super::one_of::OneOf;
 use super::overlay::Overlay;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
@@ -130,9 +130,7 @@ fn catch_up_in_memory(
     let sessions = if is_large { filter.session_condition("session") } else { "1".to_owned() };
     let selection = format!("row > ? AND NOT rewound AND {sessions} ORDER BY row");
     store.each_message(&selection, [last_row], |message| indexer.add(&message))?;
-    for row in withdrawn_rows(store)? {
-        indexer.remove(ROW, row);
-    }
+    indexer.remove("row", withdrawn_rows(store)?.into_iter().collect())?;
     indexer.writer.commit().map_err(failed)?;
     Ok(index)
 }
@@ -236,9 +234,7 @@ impl Indexer {
     /// stays on disk.
     pub fn erase(mut self, store: &Store, sessions: &[SessionRow]) -> Result<()> {
         self.writer.set_merge_policy(Box::new(NoMergePolicy));
-        for session in sessions {
-            self.remove(SESSION, session.0);
-        }
+        self.remove("session", sessions.iter().map(|session| session.0).collect())?;
         // Until the last commit the index matches no epoch, so after a kill it is built anew.
         self.writer.commit().map_err(failed)?;
         let segments = self.writer.index().searchable_segment_metas().map_err(failed)?;
@@ -251,18 +247,17 @@ impl Indexer {
         self.finish(store)
     }
 
-    fn remove(&self, field: Field, value: i64) {
-        let bound = || Bound::Included(Term::from_field_i64(field, value));
-        // The query fails only for a field that the schema lacks.
-        let _ = self.writer.delete_query(Box::new(RangeQuery::new(bound(), bound())));
+    fn remove(&self, column: &'static str, numbers: FxHashSet<i64>) -> Result<()> {
+        if !numbers.is_empty() {
+            self.writer.delete_query(Box::new(OneOf { column, numbers })).map_err(failed)?;
+        }
+        Ok(())
     }
 
     pub fn finish(mut self, store: &Store) -> Result<()> {
         self.follow(store)?;
         let withdrawn = withdrawn_rows(store)?;
-        for row in &withdrawn {
-            self.remove(ROW, *row);
-        }
+        self.remove("row", withdrawn.iter().copied().collect())?;
         let mut prepared = self.writer.prepare_commit().map_err(failed)?;
         prepared.set_payload(&format!("{}{}", stamp(store)?, self.last_row));
         prepared.commit().map_err(failed)?;

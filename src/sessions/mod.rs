@@ -11,6 +11,7 @@ mod fuzz;
 mod id;
 mod index;
 pub mod intake;
+mod one_of;
 mod overlay;
 mod projects;
 pub mod search;

@@ -102,7 +102,9 @@ fn odd_files_are_refused_with_their_cause() {
     }
     repo.write("AGENTS.md", "\n".repeat(5 << 20));
     repo.typed("export --out AGENTS.md").exits(1).notes("over 2000000 lines");
-    repo.typed("import --from instructions AGENTS.md").exits(1).notes("at most 4 MiB");
+    repo.typed("import --from instructions AGENTS.md")
+        .exits(1)
+        .notes("is too large, at over 4 MiB");
     assert!(repo.live().is_empty());
 }
 
@@ -140,4 +142,44 @@ fn the_remembered_work_of_agents_follows_main_and_their_refs() {
     assert_eq!(waiting(), [1; 5]);
     repo.git(&["update-ref", "refs/lore/main", &before]);
     assert_eq!(waiting(), [2, 1, 1, 1, 1, 1]);
+}
+
+#[test]
+fn accepting_many_stale_notes_takes_one_commit() {
+    let repo = Repo::project();
+    repo.write("f.js", code(0));
+    repo.commit_all("Add code");
+    let note = |line| json!({"subject": format!("n{line}"), "predicate": "note", "object": "x", "files": [format!("f.js:{line}")]});
+    write_batch(&repo, (1..=10).map(note));
+    repo.write("f.js", code(0).replace(';', " + 1;"));
+    repo.commit_all("Change it");
+    assert_eq!(repo.ask("list", "freshness"), ["stale"; 10]);
+    let before = repo.plain("rev-parse refs/lore/main");
+    repo.typed("verify --accept").success();
+    assert_eq!(repo.ask("list", "freshness"), ["fresh"; 10]);
+    assert_eq!(repo.plain("rev-parse refs/lore/main~"), before);
+}
+
+#[test]
+fn a_symbol_that_is_gone_is_found_again_wherever_it_comes_back() {
+    let repo = Repo::project();
+    let definition = "def load_rates():\n    return 1\n";
+    repo.write("a.py", definition);
+    repo.write("b.py", "x = 1\n");
+    repo.commit_all("Add code");
+    repo.learn(&["Rates", "gotcha", "Call `load_rates` first."]);
+    let is_fresh = || repo.ask("list", "freshness") == ["fresh"];
+    repo.git(&["rm", "a.py"]);
+    repo.commit_all("Drop it");
+    assert!(!is_fresh());
+    let again = repo.with_env("GIT_LORE_TRACE", "1").typed("search Rates").success();
+    assert!(again.stdout.contains("stale") && !again.stderr.contains("ls-files"), "{again}");
+
+    repo.write("b.py", definition);
+    assert!(is_fresh());
+    repo.commit_all("Bring it back");
+    repo.write("b.py", "x = 2\n");
+    assert!(!is_fresh());
+    repo.git(&["checkout", "b.py"]);
+    assert!(is_fresh());
 }

@@ -421,19 +421,12 @@ impl<'a> Code<'a> {
         self.uncommitted().contains(path) || self.committed_blob(path) != then.committed_blob(path)
     }
 
-    fn uncommitted(&self) -> &BTreeSet<String> {
+    pub(super) fn uncommitted(&self) -> &BTreeSet<String> {
         self.uncommitted.get_or_init(|| {
             if self.work_tree.is_none() {
                 return BTreeSet::new();
             }
-            let committed = self.noting_gap(self.git.tree_files(self.tree())).unwrap_or_default();
-            let entries = |files: &[ListedFile]| -> BTreeSet<(String, Option<Oid>)> {
-                files.iter().map(|file| (file.path.clone(), file.blob)).collect()
-            };
-            entries(&committed)
-                .symmetric_difference(&entries(self.listing()))
-                .map(|(path, _)| path.clone())
-                .collect()
+            self.noting_gap(self.git.uncommitted_files()).unwrap_or_default().into_keys().collect()
         })
     }
 }

@@ -74,6 +74,13 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
+fn longest_first(text: &str) -> Vec<&str> {
+    let mut words = Vec::from_iter(words(text));
+    words.sort_by_key(|word| (std::cmp::Reverse(word.len()), *word));
+    words.dedup();
+    words
+}
+
 fn hash(word: &str) -> u32 {
     FxBuildHasher.hash_one(word) as u32
 }
@@ -117,9 +124,7 @@ impl Finder {
         list: impl FnOnce(FileSet) -> Vec<String>,
         read: ReadFile<'_>,
     ) -> Vec<String> {
-        let mut sought = Vec::from_iter(words(text));
-        sought.sort_by_key(|word| (std::cmp::Reverse(word.len()), *word));
-        sought.dedup();
+        let sought = longest_first(text);
         let earlier_searches = self.searches.get();
         self.searches.set(earlier_searches + 1);
         let mut found = if earlier_searches < SEARCHES_BEFORE_TABLE {
@@ -138,9 +143,14 @@ impl Finder {
             table.holding(&sought)
         };
         found.sort();
-        let noted = sought.into_iter().take(WORDS_TO_NOTE).map(hash);
-        self.reads.borrow_mut().sought.push(noted.collect());
+        self.note_sought(text);
         found
+    }
+
+    /// Notes a search of other files for the words of the text.
+    pub fn note_sought(&self, text: &str) {
+        let noted = longest_first(text).into_iter().take(WORDS_TO_NOTE).map(hash);
+        self.reads.borrow_mut().sought.push(noted.collect());
     }
 
     /// Notes a file, other than its own, in which a claim's evidence stands.

@@ -9,6 +9,7 @@ mod comments;
 pub mod drift;
 mod finder;
 mod freshness;
+mod holders;
 mod lexer;
 mod locate;
 mod merged;

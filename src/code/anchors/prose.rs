@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::Code;
 use super::atoms::Rules;
-use super::finder::FileSet;
+use super::holders::{self, source_paths};
 use super::span::Location;
 use crate::code::lang::names::{Name, NameKind, named_in};
 use crate::code::lang::{Language, Lexing};
@@ -62,9 +62,9 @@ impl Resolver {
         holders: impl FnOnce() -> &'h Vec<String>,
     ) -> Option<Anchor> {
         let (path, start) = if self.known.borrow().len() > SEARCHES_BEFORE_TABLE {
-            define_anywhere(code, symbol)?
+            define(code, symbol, &holders::find(code, last_word(symbol)))?
         } else {
-            define(code, symbol, holders().iter().map(String::as_str))?
+            define(code, symbol, holders())?
         };
         let file = code.file(&path)?;
         let mut numbered = (1..).zip(file.text.lines()).skip(start as usize - 1);
@@ -107,7 +107,8 @@ fn paths_ending_in<'a>(code: &'a Code, name: &'a str) -> impl Iterator<Item = &'
 /// Where the name resolves now that it has left its file.
 pub fn find_again(code: &Code, anchor: &Anchor) -> Option<Location> {
     if let Some(symbol) = &anchor.symbol {
-        let (path, line) = define_anywhere(code, symbol)?;
+        let (path, line) =
+            define(code, symbol, &holders::find_remembering(code, last_word(symbol)))?;
         code.finder.note_found(&path);
         return Some(Location { path, lines: Some((line, line)) });
     }
@@ -117,23 +118,6 @@ pub fn find_again(code: &Code, anchor: &Anchor) -> Option<Location> {
     }
     let path = paths_ending_in(code, anchor.snippet.as_ref()?).next()?;
     Some(Location { path: path.to_owned(), lines: None })
-}
-
-fn define_anywhere(code: &Code, symbol: &str) -> Option<(String, u32)> {
-    let holders = code.files_with(last_word(symbol), FileSet::Source, || {
-        source_paths(code).map(str::to_owned).collect()
-    });
-    define(code, symbol, holders.iter().map(String::as_str).filter(|path| is_own_source(path)))
-}
-
-fn is_own_source(path: &str) -> bool {
-    Language::of(path).is_some()
-        && !path.ends_with(".min.js")
-        && !path.split('/').any(|part| matches!(part, "node_modules" | "vendor"))
-}
-
-fn source_paths<'a>(code: &'a Code) -> impl Iterator<Item = &'a str> {
-    code.listing().iter().map(|file| file.path.as_str()).filter(|path| is_own_source(path))
 }
 
 fn files_holding<'s>(code: &Code, symbols: impl Iterator<Item = &'s str>) -> Vec<String> {
@@ -147,11 +131,7 @@ fn files_holding<'s>(code: &Code, symbols: impl Iterator<Item = &'s str>) -> Vec
 }
 
 /// The file and the line that define the symbol.
-fn define<'a>(
-    code: &Code,
-    symbol: &str,
-    paths: impl Iterator<Item = &'a str>,
-) -> Option<(String, u32)> {
+fn define(code: &Code, symbol: &str, paths: &[String]) -> Option<(String, u32)> {
     let mut holders = Vec::new();
     for path in paths {
         if let Some(text) = code.read(path)

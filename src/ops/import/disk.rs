@@ -102,13 +102,13 @@ pub fn read_text_if_present(path: &Path) -> Result<String> {
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
     let reading = || format!("read {}", path.display());
     let metadata = path.metadata().doing(reading)?;
-    if !metadata.is_file() || metadata.len() > limit {
-        return Err(Error::input(format!(
-            "{} is not a file of at most {} MiB",
-            path.display(),
-            limit >> 20
-        ))
-        .with_hint("name a regular file within that size"));
+    if !metadata.is_file() {
+        return Err(Error::input(format!("{} is not a file", path.display()))
+            .with_hint("name a regular file"));
+    }
+    if metadata.len() > limit {
+        let cause = format!("{} is too large, at over {} MiB", path.display(), limit >> 20);
+        return Err(Error::input(cause).with_hint("split it, and import the parts"));
     }
     decode(&fs::read(path).doing(reading)?).map_err(|error| error.at(path.display()))
 }

@@ -2,22 +2,18 @@
 
 pub mod calibrate;
 mod case;
-
-use std::collections::BTreeSet;
+mod docket;
 
 use self::case::{CASES_PER_JOB, Case, JudgeVerdict, Ruling, judge_id};
-use crate::code::anchors::Freshness;
+use self::docket::{cases_named, open_cases, question};
 use crate::error::{Error, Result};
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
-use crate::model::{Body, Claim, Commented, Field, KeyId, Kind, State, Witnessed};
+use crate::model::{Body, Commented, Field, KeyId, Kind, Witnessed};
 use crate::ops::jobs::ledger::{Judge, Ledger};
 use crate::ops::jobs::{self, Job, Outcome, answer, model};
-use crate::ops::notes;
-use crate::ops::notes::advice::near_duplicates;
 use crate::ops::notes::text::checked_text;
 use crate::ops::review::verify::evidence_version;
-use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::Message;
 use crate::store::refs::MemoryRef;
@@ -27,12 +23,14 @@ pub const PREFIX: &str = "job:judge:";
 /// A verdict's text starts so.
 const MARK: &str = "Judge: ";
 const LATEST_VERDICTS: usize = 3;
-const COMPARED_NOTES: usize = 1000;
 /// From this many verdicts on, a judge that mostly cannot tell is suspended.
 const ENOUGH_VERDICTS: usize = 10;
 
 pub fn next_job(memory: &Memory, named: &[String]) -> Result<Option<Job>> {
-    Ok(job_of(&open_cases(memory, named)?))
+    if named.is_empty() {
+        return Ok(job_of(&open_cases(memory, CASES_PER_JOB)?));
+    }
+    Ok(job_of(&cases_named(memory, named.iter().take(CASES_PER_JOB))?))
 }
 
 /// For the running agent, which has no calibration.
@@ -40,7 +38,7 @@ pub fn answer(memory: &Memory, job: &str, answer: &str) -> Result<Outcome> {
     let _turn = jobs::take_turn(memory)?;
     let mut outcome = Outcome::default();
     let names = job.strip_prefix(PREFIX).ok_or_else(|| jobs::unknown(job))?.split(',');
-    let cases = names.map(|name| case_named(memory, name)).collect::<Result<Vec<_>>>()?;
+    let cases = cases_named(memory, names)?;
     apply(memory, None, &cases, answer, &mut outcome)?;
     Ok(outcome)
 }
@@ -54,29 +52,27 @@ pub fn run(
 ) -> Result<Outcome> {
     let _turn = jobs::take_turn(memory)?;
     let mut outcome = Outcome::default();
-    let mut unasked = named.chunks(CASES_PER_JOB);
-    loop {
-        let cases = if named.is_empty() {
-            open_cases(memory, &[])?
-        } else if let Some(part) = unasked.next() {
-            open_cases(memory, part)?
-        } else {
-            return Ok(outcome);
-        };
-        let Some(job) = job_of(&cases) else { return Ok(outcome) };
+    let cases = if named.is_empty() {
+        open_cases(memory, usize::MAX)?
+    } else {
+        cases_named(memory, named)?
+    };
+    for cases in cases.chunks(CASES_PER_JOB) {
+        let Some(job) = job_of(cases) else { break };
         progress(&job.id);
         let answer = require_in_service(memory, command)
             .and_then(|()| model::ask(memory, command, &job.prompt));
         let applied =
-            answer.and_then(|answer| apply(memory, Some(command), &cases, &answer, &mut outcome));
+            answer.and_then(|answer| apply(memory, Some(command), cases, &answer, &mut outcome));
         if let Err(error) = applied {
             if outcome.jobs.is_empty() {
                 return Err(error);
             }
             outcome.change.notices.push(Notice::Skipped("stopped".into(), error));
-            return Ok(outcome);
+            break;
         }
     }
+    Ok(outcome)
 }
 
 /// The latest verdicts on a claim, from any ref of this clone.
@@ -118,96 +114,6 @@ fn job_of(cases: &[Case]) -> Option<Job> {
     }
     let names: Vec<String> = cases.iter().map(Case::name).collect();
     Some(case::job(format!("{PREFIX}{}", names.join(",")), cases))
-}
-
-/// A case comes up again when its code has changed.
-fn question(case: &Case) -> String {
-    format!("{PREFIX}{}", &blake3::hash(case.text().as_bytes()).to_hex()[..16])
-}
-
-fn case_named(memory: &Memory, name: &str) -> Result<Case> {
-    let scope = scope_of(memory);
-    let checker = memory.checker();
-    let ids: Vec<&str> = name.splitn(2, '+').collect();
-    let mut reports = Vec::new();
-    for address in memory.find_claims(&scope, &ids)? {
-        let key = memory.view(&scope)?.key(address.key)?;
-        let standing = address.standing(&key)?;
-        reports.push((standing.claim.as_ref().clone(), ClaimReport::new(&key, standing, &checker)));
-    }
-    let case = match &reports[..] {
-        [(one, _), (other, _)] => Some(Case::Contradicts(one.clone(), other.clone())),
-        only => only.first().and_then(|(_, report)| Case::holds(report, checker.code())),
-    };
-    case.ok_or_else(|| {
-        Error::input(format!(
-            "claim {} is too long, or has no code to be judged against",
-            excerpt(name, 64)
-        ))
-        .with_steps("decide it with {}", [Step::Run("review".into())])
-    })
-}
-
-/// Stale notes, drafts, and then similar notes, as many as one job takes.
-fn open_cases(memory: &Memory, named: &[String]) -> Result<Vec<Case>> {
-    if !named.is_empty() {
-        return named.iter().take(CASES_PER_JOB).map(|name| case_named(memory, name)).collect();
-    }
-    let view = memory.view(&scope_of(memory))?;
-    let checker = memory.checker();
-    let mut docket = Docket { asked: Ledger::read(memory)?.asked, cases: Vec::new() };
-    let catalog = Catalog::open(&view)?;
-    for id in catalog.keys(Tag::Perishable)? {
-        let key = view.key(id)?;
-        for standing in key.live().filter(|live| key.is_written(live)) {
-            let claim = ClaimReport::new(&key, standing, &checker);
-            let is_fresh_draft = claim.state == State::Draft && claim.freshness == Freshness::Fresh;
-            let is_open = claim.freshness == Freshness::Stale || is_fresh_draft;
-            if is_open && let Some(case) = Case::holds(&claim, checker.code()) {
-                docket.add(case);
-            }
-        }
-        if docket.is_full() {
-            return Ok(docket.cases);
-        }
-    }
-    let notes = notes::notes(&view, &catalog, COMPARED_NOTES, |_, _| true)?;
-    for note in &notes {
-        for twin in near_duplicates(&view, &catalog, &note.claim)? {
-            let Some(other) = notes.iter().find(|other| other.id == twin.id) else { continue };
-            let mut pair = [note.claim.as_ref().clone(), other.claim.as_ref().clone()];
-            pair.sort_by_key(Claim::id);
-            let [one, other] = pair;
-            docket.add(Case::Contradicts(one, other));
-            if docket.is_full() {
-                return Ok(docket.cases);
-            }
-        }
-    }
-    Ok(docket.cases)
-}
-
-/// The cases that are being gathered for one job.
-struct Docket {
-    /// The questions that have been answered before.
-    asked: BTreeSet<String>,
-    cases: Vec<Case>,
-}
-
-impl Docket {
-    fn is_full(&self) -> bool {
-        self.cases.len() == CASES_PER_JOB
-    }
-
-    /// Adds the case, if it is new and there is room.
-    fn add(&mut self, case: Case) {
-        if self.is_full() || self.asked.contains(&question(&case)) {
-            return;
-        }
-        if self.cases.iter().all(|old| old.name() != case.name()) {
-            self.cases.push(case);
-        }
-    }
 }
 
 fn apply(

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::approve::record_approval;
 use super::edit::Edit;
 use super::queue::{Question, QuestionKind};
-use super::renew::{self, bring_along};
+use super::renew::{self, OnRefusal, bring_along};
 use super::renewals;
 use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
@@ -28,7 +28,9 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
         let address = Address { key: question.key, claim: question.claim().id };
         return match question.renewals.first() {
             Some(shown) => renewals::approve_shown(memory, address, shown.event),
-            None => renew::re_anchor(memory, address, question.agent.as_deref()),
+            None => {
+                renew::re_anchor(memory, &[address], question.agent.as_deref(), OnRefusal::Fail)
+            }
         };
     }
     answer(memory, &question.into(), |transaction, key, target| {

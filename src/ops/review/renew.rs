@@ -1,5 +1,7 @@
 //! Anchoring a stale claim to the lines that its evidence has turned into.
 
+use std::collections::BTreeSet;
+
 #[cfg(feature = "ui")]
 use super::queue::Question;
 use super::renewals;
@@ -16,27 +18,74 @@ use crate::store::layout::Item;
 use crate::store::{Message, Transaction, View};
 use crate::support::text::{one_line, shell_word};
 
-/// Observes a stale claim again, citing the lines most like those that it cited. If an agent has
-/// renewed it, a person accepts the lines that the agent checked.
-pub fn accept(memory: &Memory, address: Address) -> Result<Change> {
-    if memory.caller.agent().is_none()
-        && let Some(change) = renewals::approve_renewal_of(memory, address)?
-    {
-        return Ok(change);
-    }
-    re_anchor(memory, address, None)
+/// What to do about a claim that cannot be renewed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnRefusal {
+    Fail,
+    Skip,
 }
 
-/// The same, whatever agents have checked. A person may name the `agent` whose ref has the claim.
-pub(super) fn re_anchor(memory: &Memory, address: Address, agent: Option<&str>) -> Result<Change> {
+/// Observes stale claims again, citing the lines most like those that they cited. Where an agent
+/// has renewed one, a person accepts the lines that the agent checked.
+pub fn accept(memory: &Memory, addresses: &[Address], on_refusal: OnRefusal) -> Result<Change> {
+    let mut rest = BTreeSet::from_iter(addresses.iter().copied());
+    let mut change = Change::default();
+    if memory.caller.agent().is_none() {
+        change = renewals::approve_renewals_among(memory, &mut rest)?;
+    }
+    let rest = Vec::from_iter(addresses.iter().copied().filter(|address| rest.contains(address)));
+    if !rest.is_empty() {
+        change.absorb(re_anchor(memory, &rest, None, on_refusal)?);
+    }
+    Ok(change)
+}
+
+/// The same in one commit, whatever agents have checked. A person may name the `agent` whose ref
+/// has the claims.
+pub(super) fn re_anchor(
+    memory: &Memory,
+    addresses: &[Address],
+    agent: Option<&str>,
+    on_refusal: OnRefusal,
+) -> Result<Change> {
     let seen = memory.agent_refs(&Scope::of_agent(agent))?;
     let checker = memory.checker();
     let reviser = Reviser::new(memory, &checker)?;
-    let (committed, notice) = memory.transact(&memory.own_ref(), &seen, |transaction| {
-        let key = transaction.key(address.key)?;
-        renew(&reviser, transaction, &key, address.standing(&key)?)
+    let (committed, notices) = memory.transact(&memory.own_ref(), &seen, |transaction| {
+        let mut verb = "Renew";
+        let mut claims = Vec::new();
+        let mut notices = Vec::new();
+        for address in addresses {
+            let key = transaction.key(address.key)?;
+            let target = address.standing(&key)?;
+            match renew(&reviser, transaction, &key, target) {
+                Ok(Outcome::Unchanged(notice)) => notices.push(notice),
+                Ok(Outcome::Renewed) => {
+                    if checker.review() == Review::Before {
+                        notices.push(Notice::Renewed(target.id));
+                    }
+                    claims.push(target.claim.as_ref().clone());
+                }
+                Ok(Outcome::ReAnchored) => {
+                    verb = "Re-anchor";
+                    claims.push(target.claim.as_ref().clone());
+                }
+                Err(error) if on_refusal == OnRefusal::Fail => return Err(error),
+                Err(error) => {
+                    notices.push(Notice::Skipped(format!("note {}", target.id.short()), error));
+                }
+            }
+        }
+        Ok((Message::about(verb, claims.iter()), notices))
     })?;
-    Ok(Change::new(committed, &checker).with_notices(notice))
+    Ok(Change::new(committed, &checker).with_notices(notices))
+}
+
+enum Outcome {
+    Unchanged(Notice),
+    /// On an agent's word.
+    Renewed,
+    ReAnchored,
 }
 
 fn renew(
@@ -44,12 +93,11 @@ fn renew(
     transaction: &mut Transaction<'_>,
     key: &Key,
     target: &Standing,
-) -> Result<(Message, Option<Notice>)> {
+) -> Result<Outcome> {
     let id = target.id;
     let checker = reviser.checker;
-    let message = |verb| Message::about(verb, [target.claim.as_ref()].into_iter());
     let Some(citations) = renewed_citations(reviser.memory, key, target, checker)? else {
-        return Ok((message("Re-anchor"), Some(Notice::NotStale(id))));
+        return Ok(Outcome::Unchanged(Notice::NotStale(id)));
     };
     let grounds = if citations.is_empty() {
         Grounds::of_anchors(checker.prose_anchors(&target.claim))
@@ -60,7 +108,7 @@ fn renew(
     if reviser.stamp.is_by_agent() {
         let event = reviser.next_version(key, target, revision.clone()).event;
         if has_lost_its_value(key, target, &event.body, checker) {
-            return Ok((message("Re-anchor"), Some(Notice::RenewalWaits(id))));
+            return Ok(Outcome::Unchanged(Notice::RenewalWaits(id)));
         }
         // Lines that state it are an observation, and a draft of its own it may simply write again.
         let is_the_teams = target.state.is_accepted() || key.is_unreviewed(target);
@@ -72,20 +120,16 @@ fn renew(
         if is_on_word && !reviser.memory.is_personal() {
             let renewal = event.saying(Renewed { evidence: event.body.evidence.clone() });
             transaction.record(&target.claim, renewal)?;
-            let notice = match checker.review() {
-                Review::Before => Some(Notice::Renewed(id)),
-                Review::After => None,
-            };
-            return Ok((message("Renew"), notice));
+            return Ok(Outcome::Renewed);
         }
     }
     if !reviser.revise(transaction, key, target, revision)?.is_news {
-        return Ok((message("Re-anchor"), Some(Notice::RenewalWaits(id))));
+        return Ok(Outcome::Unchanged(Notice::RenewalWaits(id)));
     }
     if reviser.stamp.is_by_person() {
         bring_along(transaction, key, target)?;
     }
-    Ok((message("Re-anchor"), None))
+    Ok(Outcome::ReAnchored)
 }
 
 /// What renewing a stale note would come to.

@@ -1,5 +1,7 @@
 //! Approving agents' renewals, so that everyone is served them.
 
+use std::collections::BTreeSet;
+
 use crate::code::anchors::{Checker, Code};
 use crate::error::Result;
 use crate::memory::lookup::Address;
@@ -78,15 +80,19 @@ pub fn approve_renewals(memory: &Memory, agent: Option<&str>) -> Result<Change> 
     Ok(change)
 }
 
-/// The same for one claim. `None` if no renewal of it waits.
-pub(super) fn approve_renewal_of(memory: &Memory, address: Address) -> Result<Option<Change>> {
+/// The same for those of the claims whose renewal waits, which it takes out of the set.
+pub(super) fn approve_renewals_among(
+    memory: &Memory,
+    claims: &mut BTreeSet<Address>,
+) -> Result<Change> {
     let view = memory.view(&Scope::everyone())?;
-    let mut waiting = waiting_in(memory, &view, [address.key])?;
-    waiting.retain(|renewal| renewal.claim == address.claim);
+    let keys = BTreeSet::from_iter(claims.iter().map(|address| address.key));
+    let mut waiting = waiting_in(memory, &view, keys)?;
+    waiting.retain(|renewal| claims.remove(&Address { key: renewal.key, claim: renewal.claim }));
     if waiting.is_empty() {
-        return Ok(None);
+        return Ok(Change::default());
     }
-    approve(memory, &view, &waiting).map(Some)
+    approve(memory, &view, &waiting)
 }
 
 /// The very renewal that a person was shown.

@@ -41,9 +41,7 @@ pub fn forget(request: &ForgetRequest) -> Result<Forgotten> {
     }
     if !request.dry_run && !rows.is_empty() {
         // The log goes first: once a session is gone, nothing says which reads were its own.
-        for row in &rows {
-            feedback::forget_reads(&store, *row, now)?;
-        }
+        feedback::forget_reads(&store, &rows, now)?;
         store.forget(&rows)?;
     }
     Ok(forgotten)

@@ -1,9 +1,9 @@
 //! Recognising, in a transcript, an agent's calls of `git lore` and its reading of files.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use crate::memory::read_log::Read;
-use crate::sessions::browse::SessionReport;
 use crate::sessions::{Kind, Stored};
 use crate::support::dates;
 
@@ -202,15 +202,36 @@ pub fn time_of(read: &Read) -> i64 {
     dates::instant(&read.time).map_or(0, jiff::Timestamp::as_millisecond)
 }
 
-/// Some harnesses do not tell a tool its session.
-/// The transcript then has to show the call, at about that time.
-pub fn is_read_of(read: &Read, session: &SessionReport, calls: &[Stored]) -> bool {
-    let Some(label) = &read.session else { return false };
-    let is_made_up = label.starts_with("mcp-") || read.agent.as_ref() == Some(label);
-    let made_it = |call: &Stored| {
-        call.time.abs_diff(time_of(read)) <= CLOCK_SLACK as u64
-            && runs_any(call, &[&read.kind])
-            && read.query.as_ref().is_none_or(|query| call.text.contains(query))
-    };
-    *label == session.session_id || is_made_up && calls.iter().any(made_it)
+/// Some sessions, and their calls of `git lore` by time.
+#[derive(Default)]
+pub struct Readers {
+    ids: HashSet<String>,
+    calls: BTreeMap<i64, Vec<Stored>>,
+}
+
+impl Readers {
+    pub fn add(&mut self, session_id: String, calls: Vec<Stored>) {
+        self.ids.insert(session_id);
+        for call in calls {
+            self.calls.entry(call.time).or_default().push(call);
+        }
+    }
+
+    /// A reader that was not told its session's id has made one up, and is known by its calls.
+    pub fn made(&self, read: &Read) -> bool {
+        let Some(label) = &read.session else { return false };
+        if self.ids.contains(label) {
+            return true;
+        }
+        let is_made_up = label.starts_with("mcp-") || read.agent.as_ref() == Some(label);
+        if !is_made_up {
+            return false;
+        }
+        let time = time_of(read);
+        let near = time.saturating_sub(CLOCK_SLACK)..=time.saturating_add(CLOCK_SLACK);
+        self.calls.range(near).flat_map(|(_, calls)| calls).any(|call| {
+            runs_any(call, &[&read.kind])
+                && read.query.as_ref().is_none_or(|query| call.text.contains(query))
+        })
+    }
 }

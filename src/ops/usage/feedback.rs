@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::calls;
+use super::calls::Readers;
 use super::misses::{self, Miss};
 use super::uptake::{self, Uptake};
 use crate::error::{Error, Result};
@@ -71,13 +71,21 @@ pub fn assess_changed(store: &Store, now: Timestamp) -> Result<()> {
     Ok(())
 }
 
-/// Takes what a stored session searched for and was given out of its project's log.
-pub fn forget_reads(store: &Store, row: SessionRow, now: Timestamp) -> Result<()> {
-    let session = store.session(row)?;
-    let calls = store.lore_calls(row)?;
-    let Some(project) = &session.project else { return Ok(()) };
-    let Some(memory) = open_project(project, now)? else { return Ok(()) };
-    memory.forget_reads_where(|read| calls::is_read_of(read, &session, &calls))
+/// Takes what stored sessions searched for and were given out of their projects' logs.
+pub fn forget_reads(store: &Store, rows: &[SessionRow], now: Timestamp) -> Result<()> {
+    let mut by_project: BTreeMap<String, Readers> = BTreeMap::new();
+    for &row in rows {
+        let session = store.session(row)?;
+        if let Some(project) = session.project {
+            by_project.entry(project).or_default().add(session.session_id, store.lore_calls(row)?);
+        }
+    }
+    for (project, readers) in by_project {
+        if let Some(memory) = open_project(&project, now)? {
+            memory.forget_reads_where(|read| readers.made(read))?;
+        }
+    }
+    Ok(())
 }
 
 pub fn open_project(project: &str, now: Timestamp) -> Result<Option<Memory>> {
@@ -113,8 +121,9 @@ fn assess(
     for &row in sessions {
         let session = store.session(row)?;
         let calls = store.lore_calls(row)?;
-        let own: Vec<&Read> =
-            reads.iter().filter(|read| calls::is_read_of(read, &session, &calls)).collect();
+        let mut reader = Readers::default();
+        reader.add(session.session_id.clone(), calls.clone());
+        let own: Vec<&Read> = reads.iter().filter(|read| reader.made(read)).collect();
         if own.is_empty() && calls.is_empty() {
             continue;
         }

@@ -6,7 +6,9 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::vectors::Embedding;
+use rustc_hash::FxHashMap;
+
+use super::vectors::{Embedding, distance, signs};
 use crate::model::Claim;
 use crate::model::ontology::WORK_PREFIX;
 use crate::search::fulltext::Analyzer;
@@ -19,6 +21,8 @@ pub const ALIKE_NOTES: f64 = 0.6;
 const ALIKE_TITLES: f64 = 0.8;
 /// The cosine of their vectors that does as well.
 const ALIKE_MEANING: f64 = 0.75;
+/// Two such vectors differ in about 88 of their signs, and next to never in more than this.
+const FARTHEST_ALIKE: u16 = 125;
 
 /// The same measures, for a near-duplicate so close that a reader needs only one of the two.
 const REPEATED_TERMS: f64 = 0.7;
@@ -129,6 +133,53 @@ impl Fingerprint {
     }
 }
 
+/// The places of each two notes that are near-duplicates.
+pub fn alike_pairs(notes: &[Fingerprint]) -> Vec<[usize; 2]> {
+    let mut analyzer = Analyzer::new();
+    let titles = Vec::from_iter(notes.iter().map(|note| term_set(&mut analyzer, &note.title)));
+    let texts = Vec::from_iter(notes.iter().map(|note| term_set(&mut analyzer, &note.text)));
+    let mut candidates = overlapping(&texts, ALIKE_NOTES);
+    candidates.append(&mut overlapping(&titles, ALIKE_TITLES));
+    let signs =
+        Vec::from_iter(notes.iter().map(|note| Some(signs(&note.embedding.as_ref()?.vector()))));
+    for (later, own) in signs.iter().enumerate() {
+        for (earlier, theirs) in signs[..later].iter().enumerate() {
+            if let (Some(own), Some(theirs)) = (own, theirs)
+                && distance(own, theirs) <= FARTHEST_ALIKE
+            {
+                candidates.insert([earlier, later]);
+            }
+        }
+    }
+    let are_alike = |places: &[usize; 2]| {
+        let [one, other] = places.map(|place| &notes[place]);
+        one.similarity(other, Some(one.cosine(other) as f32)).is_some()
+    };
+    candidates.into_iter().filter(are_alike).collect()
+}
+
+/// The places of each two sets with at least this overlap. Sets that share nothing never meet.
+fn overlapping(sets: &[BTreeSet<String>], least: f64) -> BTreeSet<[usize; 2]> {
+    let mut holders: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    let mut pairs = BTreeSet::new();
+    for (later, set) in sets.iter().enumerate() {
+        let mut shared: FxHashMap<usize, usize> = FxHashMap::default();
+        for term in set {
+            let holders = holders.entry(term).or_default();
+            for earlier in holders.iter() {
+                *shared.entry(*earlier).or_default() += 1;
+            }
+            holders.push(later);
+        }
+        for (earlier, shared) in shared {
+            if shared as f64 / (set.len() + sets[earlier].len() - shared) as f64 >= least {
+                pairs.insert([earlier, later]);
+            }
+        }
+    }
+    pairs
+}
+
 fn whole_text(claim: &Claim) -> String {
     format!("{} {}", claim.subject, claim.object)
 }
@@ -172,6 +223,20 @@ mod tests {
         assert_eq!(compared(&NOTE.replace("pnpm", "yarn")), (true, false));
         assert_eq!(compared(&NOTE.replace("pnpm", "pnpm 9")), (true, false));
         assert_eq!(compared(&format!("Don't {NOTE}")), (true, false));
+    }
+
+    #[test]
+    fn of_many_notes_those_with_a_like_text_or_title_are_paired() {
+        let notes = [
+            ("Packages", NOTE),
+            ("Release tags are signed", "Ask the owner of the key"),
+            ("Lock", "The web app keeps its lock on the database"),
+            ("Packages", &NOTE.replace("pnpm", "yarn")),
+            ("Signed release tags", "Nothing else is let through"),
+        ];
+        let print =
+            |(title, text)| Fingerprint::new(&Claim::new(title, "gotcha", text).unwrap(), None);
+        assert_eq!(alike_pairs(&notes.map(print)), [[0, 3], [1, 4]]);
     }
 
     #[test]

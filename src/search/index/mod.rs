@@ -18,7 +18,7 @@ mod segment;
 mod upkeep;
 mod vectors;
 
-pub use alike::{ALIKE_NOTES, Fingerprint, is_prose, overlap, terms_of};
+pub use alike::{ALIKE_NOTES, Fingerprint, alike_pairs, is_prose, overlap, terms_of};
 pub use catalog::Catalog;
 pub use disk::{discard, is_damaged};
 pub use document::{Summary, Tag, content_of, text_to_embed};

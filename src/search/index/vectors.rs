@@ -37,6 +37,11 @@ pub fn signs(vector: &Vector) -> Signs {
     std::array::from_fn(|at| word(&vector[64 * at..][..64]))
 }
 
+/// In how many dimensions the signs differ.
+pub fn distance(one: &Signs, other: &Signs) -> u16 {
+    (0..SIGN_WORDS).map(|at| (one[at] ^ other[at]).count_ones() as u16).sum()
+}
+
 /// A vector as it is stored.
 #[derive(Debug, Clone)]
 pub struct Embedding(Box<[i8; DIMENSIONS]>);
@@ -106,11 +111,9 @@ impl Vectors {
         self.rows.get(&content).copied()
     }
 
-    /// For each row, in how many dimensions the signs differ. One pass in order spares cache misses.
+    /// For each row. One pass in order spares cache misses.
     pub fn distances(&self, other: &Signs) -> Vec<u16> {
-        let differing =
-            |own: &Signs| (0..SIGN_WORDS).map(|at| (own[at] ^ other[at]).count_ones()).sum::<u32>();
-        self.signs.iter().map(|own| differing(own) as u16).collect()
+        self.signs.iter().map(|own| distance(own, other)).collect()
     }
 
     pub fn get(&self, row: u32) -> Option<Embedding> {

@@ -12,7 +12,7 @@ pub use witness::evidence_version;
 
 use self::gate::judge;
 use self::witness::witness;
-use super::renew;
+use super::renew::{self, OnRefusal};
 use crate::code::anchors::{Freshness, is_unsaid};
 use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
@@ -46,6 +46,7 @@ pub fn verify(memory: &Memory, scope: &Scope, request: &Request) -> Result<Outco
 fn accept_stale(memory: &Memory, request: &Request) -> Result<Change> {
     let is_named = !request.ids.is_empty();
     let mut change = Change::default();
+    let mut addresses = Vec::new();
     for Verified { claim, changes, .. } in judge(memory, &Scope::default(), request)?.claims {
         let old: Vec<&str> = changes.iter().map(|change| change.old.as_str()).collect();
         let new: Vec<&str> = changes.iter().filter_map(|change| change.new.as_deref()).collect();
@@ -59,18 +60,12 @@ fn accept_stale(memory: &Memory, request: &Request) -> Result<Change> {
             });
         }
         let is_renewable = claim.freshness == Freshness::Stale && !is_unsaid;
-        if !is_named && !is_renewable {
-            continue;
-        }
-        let key = KeyId::of(&claim.subject, &claim.predicate);
-        match renew::accept(memory, Address { key, claim: claim.id }) {
-            Ok(accepted) => change.absorb(accepted),
-            Err(error) if is_named => return Err(error),
-            Err(error) => {
-                let notice = Notice::Skipped(format!("claim {}", claim.id.short()), error);
-                change.notices.push(notice);
-            }
+        if is_named || is_renewable {
+            let key = KeyId::of(&claim.subject, &claim.predicate);
+            addresses.push(Address { key, claim: claim.id });
         }
     }
+    let on_refusal = if is_named { OnRefusal::Fail } else { OnRefusal::Skip };
+    change.absorb(renew::accept(memory, &addresses, on_refusal)?);
     Ok(change)
 }
