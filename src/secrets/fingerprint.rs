@@ -1,4 +1,4 @@
-//! Knowing a purged secret again without keeping its text. `docs/format.md` gives the rules.
+//! Knowing a purged secret again without keeping its text. `docs/reference/format.md` gives the rules.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;

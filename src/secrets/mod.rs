@@ -1,5 +1,5 @@
 //! Recognising credentials, which must never enter shared and permanent history.
-//! See `docs/credentials.md`.
+//! See `docs/reference/credentials.md`.
 
 mod files;
 mod fingerprint;

@@ -295,7 +295,7 @@ fn files_for_credentials_are_known_by_name() {
         "src/env.rs",
         "vite.env.ts",
         "src/secrets/mod.rs",
-        "docs/credentials.md",
+        "docs/reference/credentials.md",
         "id_rsa.pub",
         "tokens.json",
     ] {

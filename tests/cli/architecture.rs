@@ -1,4 +1,4 @@
-//! The direction of imports, as `docs/architecture.md` shows it.
+//! The direction of imports, as `docs/development/architecture.md` shows it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -99,7 +99,7 @@ fn the_test_vector_of_the_format_page_is_what_gets_stored() {
     repo.learn(&["server", "port", "3000"]);
     let paths = repo.git(&["ls-tree", "-r", "--name-only", "refs/lore/main"]);
     let claim_path = paths.lines().find(|path| path.ends_with(".claim")).unwrap();
-    assert!(include_str!("../../docs/format.md").contains(claim_path), "{claim_path}");
+    assert!(include_str!("../../docs/reference/format.md").contains(claim_path), "{claim_path}");
 }
 
 /// What bash offers for a TAB at the end of the line, through git's own completion.

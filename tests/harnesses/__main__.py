@@ -77,7 +77,7 @@ def main() -> None:
         sys.exit(f"{results.count(None)} of {len(results)} failed")
     is_whole = not args.harness and not args.scenario
     if is_whole and not manual.has(observed, any_version=args.newest):
-        sys.exit("docs/harnesses.md does not have this table")
+        sys.exit("docs/reference/harnesses.md does not have this table")
 
 
 if __name__ == "__main__":

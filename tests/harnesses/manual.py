@@ -7,7 +7,7 @@ TOP = Path(__file__).resolve().parents[2]
 
 
 def job_command(title: str) -> str:
-    lines = (TOP / "docs/curating.md").read_text().splitlines()
+    lines = (TOP / "docs/reference/harnesses.md").read_text().splitlines()
     row = next(line for line in lines if line.startswith(f"| {title} | `"))
     return row.split("`")[1]
 
@@ -24,7 +24,7 @@ def table(columns: dict[str, dict[str, str]]) -> str:
 
 
 def has(observed: str, any_version: bool) -> bool:
-    documented = (TOP / "docs/harnesses.md").read_text()
+    documented = (TOP / "docs/reference/harnesses.md").read_text()
     if any_version:
         version = re.compile(r"^\| Version \|.*\n", re.MULTILINE)
         observed, documented = version.sub("", observed), version.sub("", documented)

@@ -4,7 +4,7 @@ use crate::model::{Anchor, Area, ClaimId, EventId, Tier};
 
 /// What the body of every kind of event can tell.
 pub trait Contents {
-    /// Each field under its stored name, in the order of `docs/format.md`.
+    /// Each field under its stored name, in the order of `docs/reference/format.md`.
     fn fields(&self) -> Vec<(&'static str, Value<'_>)>;
 
     fn reason(&self) -> Option<&str> {

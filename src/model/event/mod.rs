@@ -1,4 +1,4 @@
-//! Events: immutable records of what happened to a claim. `docs/format.md` gives every field.
+//! Events: immutable records of what happened to a claim. `docs/reference/format.md` gives every field.
 //!
 //! All events share an envelope, and each kind has a body of its own. Purge, revert and the check
 //! for credentials read only the envelope and a body's list of fields, so they cover every kind.

@@ -1,4 +1,4 @@
-//! The SQLite database that holds the text of every session. `docs/format.md` describes it.
+//! The SQLite database that holds the text of every session. `docs/reference/format.md` describes it.
 
 mod migration;
 mod open;
