@@ -1,93 +1,90 @@
-//! The commands that the README and the manual show are run as they stand.
+//! The commands that the README and the manual show are run as they stand, with no step added.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::origin::Origin;
-use crate::team::Team;
 use crate::world::{Repo, World};
+
+const TOP: &str = env!("CARGO_MANIFEST_DIR");
+const README: &str = include_str!("../../README.md");
+const CONCEPTS: &str = include_str!("../../docs/concepts.md");
 
 /// Blocks that build or install, which `.ci/install` and `release/try` run.
 const RUN_ELSEWHERE: [&str; 3] = ["cargo ", "pipx ", "tar -x"];
 
-/// A clone in a team, with the claim that `ID` stands for.
-fn project() -> (Repo, String) {
-    let team = Team::new();
-    let repo = team.member("project");
-    repo.write(".claude/settings.json", "{}\n");
-    repo.write("AGENTS.md", "# Rules\n\nRun the tests first.\n");
-    repo.commit_all("Add instructions");
-    let id = repo.learn(&[
-        "Releases",
-        "pattern",
-        "# Ship\n\nTag it.\n\n# Rollback\n\nPray.",
-        "--file",
-        "src/server.js:1-1",
-    ]);
-    (repo, id)
+/// Every page below `docs/`.
+fn pages() -> Vec<PathBuf> {
+    let files = walkdir::WalkDir::new(Path::new(TOP).join("docs")).into_iter();
+    files.map(|file| file.unwrap().into_path()).filter(|path| path.is_file()).collect()
 }
 
-/// The block, after whatever the text around it takes for granted.
-fn in_its_setting(block: &str) -> String {
-    let conflict = "echo 'const ADMIN_PORT = 8080;' >>src/server.js; git commit -qam Admin
-        LORE_SESSION=scout git lore write server port 3000 --file src/server.js:1-1
-        LORE_SESSION=builder git lore write server port 8080 --file src/server.js:2-2
-        git lore promote scout; git lore promote builder || [ $? = 2 ]";
-    let settings = [("git lore resolve", conflict), ("../other", "git init -q ../other")];
-    let setting =
-        settings.into_iter().filter(|(sign, _)| block.contains(sign)).map(|(_, setting)| setting);
-    // The tests of migration make other tools' stores, and run these.
-    let lines = block.lines().filter(|line| {
-        !line.contains("--from ") || line.contains("--from instructions") || line.contains("jsonl")
-    });
-    setting.chain(lines).map(|line| line.replace(" [PATH]", "") + "\n").collect()
+/// The page's fenced blocks in that language, in order.
+fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let fence = format!("```{language}\n");
+    page.split(&fence).skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
+}
+
+/// Runs a page's `sh` blocks in order, and returns how many there were.
+fn run_examples(shell: &Repo, name: &str, page: &str) -> usize {
+    let mut scripts = blocks(page, "sh");
+    scripts.retain(|script| !RUN_ELSEWHERE.iter().any(|sign| script.contains(sign)));
+    for script in &scripts {
+        let output = shell.run("bash", &["-o", "pipefail", "-exc", script], "");
+        assert_eq!(output.code, 0, "{name}:\n{output}");
+    }
+    scripts.len()
+}
+
+/// The example project, as the first block of `concepts.md` makes it.
+fn example_project() -> Repo {
+    let folder = World::new().dir("example");
+    folder.run("bash", &["-ec", blocks(CONCEPTS, "sh")[0]], "").success();
+    folder.in_dir("shop")
 }
 
 #[test]
 fn every_shell_block_runs() {
-    let top = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages = std::fs::read_dir(top.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let [_make, set_up] = blocks(CONCEPTS, "sh")[..] else {
+        panic!("concepts.md should make the example project and set it up, and no more");
+    };
     let mut count = 0;
-    for page in pages.chain([top.join("README.md")]) {
-        let text = std::fs::read_to_string(&page).unwrap();
-        let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-        for block in blocks.filter(|block| !RUN_ELSEWHERE.iter().any(|sign| block.contains(sign))) {
-            let (repo, id) = project();
-            let script = in_its_setting(block).replace(" ID", &format!(" {id}"));
-            let output = repo.run("bash", &["-exc", &script], "yes\n");
-            assert_eq!(output.code, 0, "{}:\n{output}", page.display());
-            count += 1;
+    for path in pages().into_iter().filter(|path| !path.ends_with("concepts.md")) {
+        let page = std::fs::read_to_string(&path).unwrap();
+        let name = path.display().to_string();
+        let has_transcript = !blocks(&page, "console").is_empty();
+        assert_eq!(has_transcript, path.ends_with("tutorial.md"), "no test compares {name}");
+        if blocks(&page, "sh").is_empty() {
+            continue;
         }
+        let project = example_project();
+        project.run("bash", &["-ec", set_up], "").success();
+        count += run_examples(&project, &name, &page);
     }
-    assert!(count > 15, "only {count} blocks were found");
+    assert!(count > 50, "only {count} blocks were found");
 }
 
 #[test]
 fn the_note_of_the_readme_reaches_a_teammates_running_agent() {
-    let page = include_str!("../../README.md");
-    let blocks = |start: &'static str, end: &'static str| {
-        page.split(start).skip(1).map(move |rest| rest.split(end).next().unwrap())
+    let [set_up, learn, _install] = blocks(README, "sh")[..] else {
+        panic!("the README has a block that no test runs");
     };
-    let mut scripts = blocks("```console\n", "```").map(|block| block.replace("$ ", ""));
-    let origin = Origin::without_memory(World::new());
-    let ann = origin.plain_clone("ann", &[]);
-    ann.write("Makefile", "db:\n\tdocker compose up -d postgres\n");
-    ann.write(".claude/settings.json", "{}\n");
-    ann.commit_all("Add a database");
-    ann.plain("push -q -u origin main");
-    ann.run("bash", &["-ec", &scripts.next().unwrap()], "").success();
-    let bob = origin.plain_clone("bob", &[]);
-    bob.typed("list").success();
+    let ann = example_project();
+    ann.run("bash", &["-ec", set_up], "").success();
+
+    // "A teammate" with "their running agent".
+    ann.plain("clone -q ../origin.git ../teammate");
+    let bob = ann.in_dir("../teammate");
     crate::hook::told(&bob, "claude-code", crate::hook::start("startup"));
 
-    ann.plain("switch -q -c fix");
-    ann.agent().run("bash", &["-ec", &scripts.next().unwrap()], "").success();
-    assert!(ann.plain("diff").contains(blocks("```diff\n", "```").next().unwrap()));
+    ann.run("bash", &["-ec", learn], "").success();
+    assert!(ann.plain("diff").contains(blocks(README, "diff")[0]));
+
+    // "After the merge, a teammate pulls and asks".
     ann.commit_all("Fix the tests");
     ann.plain("push -q origin HEAD:main");
     bob.plain("pull -q");
-    let prompt = blocks("another agent \"", "\"").next().unwrap();
+    let prompt = README.split("running agent \"").nth(1).unwrap().split('"').next().unwrap();
     let payload = serde_json::json!({"hook_event_name": "UserPromptSubmit", "prompt": prompt});
-    let expected = blocks("```text\n", "\n```").next().unwrap();
+    let expected = blocks(README, "text")[0].trim_end();
     assert_eq!(crate::hook::told(&bob, "claude-code", payload), expected);
 }
 
@@ -95,10 +92,10 @@ fn the_note_of_the_readme_reaches_a_teammates_running_agent() {
 #[test]
 fn the_tutorial_shows_what_its_commands_print() {
     let page = include_str!("../../docs/tutorial.md");
-    let blocks = page.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let mut shell = World::new().dir("tutorial");
-    let (mut count, mut wrong) = (0, String::new());
-    for block in blocks {
+    let mut count = 0;
+    let mut wrong = String::new();
+    for block in blocks(page, "console") {
         let mut transcript = String::new();
         for command in block.lines().filter_map(|line| line.strip_prefix("$ ")) {
             transcript.push_str(&format!("$ {command}\n"));
@@ -112,9 +109,7 @@ fn the_tutorial_shows_what_its_commands_print() {
             let output = shell.run("bash", &["-c", &script], "");
             let code = if output.stdout.starts_with("error: ") { 1 } else { 0 };
             assert_eq!(output.code, code, "$ {command}\n{output}");
-            // That clock is long past, so every draft seems old.
-            let lines = output.stdout.split_inclusive('\n');
-            transcript.extend(lines.filter(|line| !line.contains("(`git lore gc`)")));
+            transcript.push_str(&output.stdout);
         }
         if transcript != block {
             wrong += &format!("the page shows:\n{block}\nbut this comes:\n{transcript}\n");
@@ -126,9 +121,8 @@ fn the_tutorial_shows_what_its_commands_print() {
 
 #[test]
 fn every_link_between_pages_leads_somewhere() {
-    let top = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages = std::fs::read_dir(top.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    for page in pages.chain(["README.md", "CHANGELOG.md"].map(|name| top.join(name))) {
+    let at_the_top = ["README.md", "CHANGELOG.md"].map(|name| Path::new(TOP).join(name));
+    for page in pages().into_iter().chain(at_the_top) {
         let text = std::fs::read_to_string(&page).unwrap();
         for link in text
             .split("](")

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[2]
+PAGE = TOP / "docs/reference/harnesses.md"
 
 
 def job_command(title: str) -> str:
-    lines = (TOP / "docs/reference/harnesses.md").read_text().splitlines()
+    lines = PAGE.read_text().split("\n## Commands for jobs\n")[1].splitlines()
     row = next(line for line in lines if line.startswith(f"| {title} | `"))
     return row.split("`")[1]
 
@@ -24,7 +25,7 @@ def table(columns: dict[str, dict[str, str]]) -> str:
 
 
 def has(observed: str, any_version: bool) -> bool:
-    documented = (TOP / "docs/reference/harnesses.md").read_text()
+    documented = PAGE.read_text()
     if any_version:
         version = re.compile(r"^\| Version \|.*\n", re.MULTILINE)
         observed, documented = version.sub("", observed), version.sub("", documented)
