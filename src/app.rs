@@ -12,7 +12,7 @@ use crate::memory::{Memory, Notice};
 use crate::model::caller::Caller;
 pub use crate::ops::sync::Startup;
 use crate::ops::sync::{is_fresh_clone, start_up};
-use crate::support::files::RealPath;
+use crate::support::files::{OnPath, RealPath};
 
 #[derive(Default)]
 pub struct Opening<'a> {
@@ -26,6 +26,11 @@ pub struct Opening<'a> {
 }
 
 impl Opening<'_> {
+    /// It takes in nothing that a clone or a fetch has left waiting.
+    pub fn as_is() -> Self {
+        Self { startup: Startup::Skip, ..Self::default() }
+    }
+
     /// Opens the memory, and brings in what a clone or a fetch has left waiting. `caller` is given
     /// the project, since a harness may have left word of its session there.
     #[tracing::instrument(skip_all)]
@@ -34,7 +39,7 @@ impl Opening<'_> {
         caller: impl FnOnce(Option<&Git>) -> Caller,
     ) -> Result<(Memory, Vec<Notice>)> {
         let directory = match self.directory {
-            Some(named) => named.real_path().doing(|| format!("open {}", named.display()))?,
+            Some(named) => named.real_path().on("open", &named)?,
             None => Path::new(".").real_path().doing(|| "find the current directory".into())?,
         };
         let project = Git::discover(&directory);

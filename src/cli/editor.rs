@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use crate::error::{Error, IoContext, Result};
 use crate::ops::{Memory, shell};
+use crate::support::files::OnPath;
 use crate::support::text::{decode, one_line};
 
 const HINT: &str = "choose an editor with `git config --global core.editor NAME`";
@@ -16,7 +17,7 @@ pub fn edit(memory: &Memory, text: &str) -> Result<String> {
         memory.editor().ok_or_else(|| Error::input("git has no editor to run").with_hint(HINT))?;
     let directory = tempfile::tempdir().doing(|| "make a temporary directory".into())?;
     let path = directory.path().join("LORE_EDITMSG.md");
-    std::fs::write(&path, format!("{text}\n")).doing(|| format!("write {}", path.display()))?;
+    std::fs::write(&path, format!("{text}\n")).on("write", &path)?;
     // Piped input holds the answers to later questions.
     let input = if io::stdin().is_terminal() { Stdio::inherit() } else { Stdio::null() };
     let status = shell()
@@ -32,6 +33,6 @@ pub fn edit(memory: &Memory, text: &str) -> Result<String> {
         ))
         .with_hint(HINT));
     }
-    let edited = std::fs::read(&path).doing(|| format!("read {}", path.display()))?;
+    let edited = std::fs::read(&path).on("read", &path)?;
     decode(&edited).map_err(|error| error.at("the edited text"))
 }

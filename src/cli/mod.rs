@@ -22,6 +22,7 @@ use crate::app::{self, Opening, Startup};
 use crate::error::{Error, IoContext, Result};
 use crate::harness;
 use crate::ops::{Memory, sync};
+use crate::support::files::OnPath;
 
 const AFTER_HELP: &str = "\
 A caller is an agent when LORE_SESSION is set or a harness's own variables show it, and otherwise \
@@ -187,8 +188,7 @@ fn require_store(general: &General, command: &Command) -> Result<()> {
 /// As with git, each is relative to the one before it, and an empty one changes nothing.
 fn change_directories(directories: &[PathBuf]) -> Result<()> {
     for directory in directories.iter().filter(|directory| !directory.as_os_str().is_empty()) {
-        std::env::set_current_dir(directory)
-            .doing(|| format!("change to {}", directory.display()))?;
+        std::env::set_current_dir(directory).on("change to", &directory)?;
     }
     Ok(())
 }

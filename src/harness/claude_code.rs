@@ -5,6 +5,7 @@ mod queue;
 mod rewind;
 
 use super::prelude::*;
+use crate::support::text::is_among;
 
 const EDITS: Option<&str> = Some("Edit|MultiEdit|Write|NotebookEdit");
 const SHELLS: Option<&str> = Some("Bash|PowerShell");
@@ -159,7 +160,7 @@ fn record(record: &Json, out: &mut Reading) {
             out.blocks(speaker(&record["attachment"]), prompt);
         }
         "queue-operation" => queue::operation(record, out),
-        kind if BOOKKEEPING.split(' ').any(|known| known == kind) => out.bookkeeping(),
+        kind if is_among(BOOKKEEPING, kind) => out.bookkeeping(),
         kind => out.unknown("record", kind),
     }
 }

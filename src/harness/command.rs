@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::payload::Payload;
 use crate::git::checkout_of;
 use crate::support::shell::{self, SimpleCommand};
+use crate::support::text::is_among;
 
 const COMMAND_FIELDS: [&str; 2] = ["command", "cmd"];
 const DIRECTORY_FIELDS: [&str; 5] =
@@ -88,10 +89,6 @@ pub fn is_viewer(command: &SimpleCommand) -> bool {
         return words.first().is_some_and(|name| GIT_VIEWERS.contains(&name.as_str()));
     }
     PRINTERS.contains(&program) || FILTERS.contains(&program) || is_among(OTHER_VIEWERS, program)
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
 }
 
 fn shown_by(command: &SimpleCommand, directory: &Path) -> Vec<PathBuf> {

@@ -2,6 +2,7 @@
 
 use super::answer::HOLD;
 use super::prelude::*;
+use crate::support::text::is_among;
 
 pub static SOURCE: TranscriptSource = TranscriptSource {
     name: "copilot",
@@ -102,7 +103,7 @@ fn reply(data: &Json, out: &mut Reading) {
 
 fn is_bookkeeping(kind: &str) -> bool {
     let first_word = kind.split_once('.').map_or(kind, |(first, _)| first);
-    BOOKKEEPING.split(' ').any(|known| known == first_word)
+    is_among(BOOKKEEPING, first_word)
 }
 
 /// The same thought may come as an event of its own and in the reply.

@@ -2,6 +2,8 @@
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
+use crate::support::text::file_name;
+
 /// An imported rule ends with this and its globs, which its file does not have.
 pub const SCOPE_LINE: &str = "\n\nApplies to ";
 /// Read in whatever folder they lie.
@@ -13,10 +15,6 @@ const FOLDERS: [(&str, &str); 4] = [
     (".github/instructions/", ".instructions.md"),
     (".github/", "copilot-instructions.md"),
 ];
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
 
 /// The folder that holds the rule's own folder, with its slash, or nothing for the top.
 pub fn project_of_rule(path: &str) -> Option<&str> {

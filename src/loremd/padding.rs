@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::support::text::short_hash;
+
 const JOINT: &str = " · ";
 
 /// The title may have been edited since, so any number of the words will do.
@@ -19,7 +21,7 @@ pub fn padding(title: &str, marker: &str) -> String {
 }
 
 fn fillers(marker: &str, count: usize) -> String {
-    let filler = |at| blake3::hash(format!("{marker}{at}").as_bytes()).to_hex()[..4].to_owned();
+    let filler = |at| short_hash(format!("{marker}{at}"), 4);
     (0..count).map(filler).collect::<Vec<_>>().join(" ")
 }
 

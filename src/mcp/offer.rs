@@ -38,8 +38,7 @@ pub fn short_list(run: &Run, origin: &Origin) -> Vec<rmcp::model::Tool> {
 }
 
 fn job_waits(run: &Run, origin: &Origin, directory: &Path) -> bool {
-    let opening =
-        Opening { startup: Startup::Skip, directory: Some(directory), ..Opening::default() };
+    let opening = Opening { directory: Some(directory), ..Opening::as_is() };
     let opened = opening.open(|project| Caller::Agent(run.agent(origin, project)));
     opened.is_ok_and(|(memory, _)| ledger::is_waiting_for_agent(&memory))
 }

@@ -7,6 +7,7 @@ use crate::code::anchors::{Code, scope};
 use crate::error::Result;
 use crate::model::KeyId;
 use crate::search::index::{Catalog, Tag};
+use crate::support::text::file_name;
 
 /// The keys with a live claim whose scope covers the path.
 pub fn rules_for(catalog: &Catalog, code: &Code<'_>, path: &str) -> Result<BTreeSet<KeyId>> {
@@ -24,7 +25,7 @@ pub fn former_paths(catalog: &Catalog, code: &Code<'_>, path: &str) -> Result<Ve
     let is_folder = code.git.work_tree().is_some_and(|top| top.join(path).is_dir());
     let below = format!("{path}/");
     // A file keeps its name, so a hook's call looks at few paths, and mostly at none.
-    let name = format!("/{}", path.rsplit('/').next().unwrap_or(path));
+    let name = format!("/{}", file_name(path));
     let mut former = Vec::new();
     for stored in catalog.paths_ending_in(if is_folder { "" } else { &name })? {
         if stored == path || stored.starts_with(&below) {

@@ -6,6 +6,7 @@ use super::{Memory, Store};
 use crate::error::{IoContext, Result};
 use crate::git::Git;
 use crate::model::caller::Caller;
+use crate::support::files::OnPath;
 
 /// A bare repository in the user's data directory.
 fn location() -> Result<PathBuf> {
@@ -34,7 +35,7 @@ impl Memory {
         }
         // Whoever has no home directory has no store.
         let Ok(path) = location() else { return Ok(None) };
-        if !path.try_exists().doing(|| format!("open {}", path.display()))? {
+        if !path.try_exists().on("open", &path)? {
             return Ok(None);
         }
         let mut global = Self::open_global(

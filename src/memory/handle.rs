@@ -120,6 +120,11 @@ impl Memory {
         self.project.as_ref().unwrap_or(&self.git)
     }
 
+    /// Where stored paths start: the top of the project's work tree, or without one the current directory.
+    pub fn top(&self) -> &Path {
+        self.project_git().work_tree().unwrap_or(&self.current_dir)
+    }
+
     /// A path as the caller would type it.
     pub fn shown(&self, path: &Path) -> String {
         path.strip_prefix(&self.current_dir).unwrap_or(path).display().to_string()
@@ -225,11 +230,7 @@ impl Memory {
 
     /// The stored form of a path that the caller gave.
     pub fn stored_path(&self, given: &str) -> Result<String> {
-        paths::to_stored(
-            self.project_git().work_tree().unwrap_or(&self.current_dir),
-            &self.current_dir,
-            given,
-        )
+        paths::to_stored(self.top(), &self.current_dir, given)
     }
 
     /// The tier of the caller's bare word. `told` says that an agent has it from its user.

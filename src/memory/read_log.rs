@@ -2,7 +2,7 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,7 @@ use crate::git::StateFile;
 use crate::model::ClaimId;
 use crate::secrets;
 use crate::support::dates;
+use crate::support::files::{self, OnPath};
 use crate::support::text::excerpt;
 
 /// The reason of a search that delivered claims and is still unanswered.
@@ -103,13 +104,8 @@ impl Memory {
     /// The log, oldest first, without any line that a crash has torn.
     pub fn reads(&self) -> Result<Vec<Read>> {
         let mut reads = Vec::new();
-        for path in [StateFile::EarlierReads, StateFile::Reads]
-            .map(|name| self.project_git().state_path(name))
-        {
-            let bytes = match fs::read(&path) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
-                read => read.doing(|| format!("read {}", path.display()))?,
-            };
+        for path in self.read_logs() {
+            let bytes = files::read_if_present(&path).on("read", &path)?.unwrap_or_default();
             let lines = bytes.split(|byte| *byte == b'\n');
             reads.extend(lines.filter_map(|line| serde_json::from_slice::<Read>(line).ok()));
         }
@@ -117,24 +113,25 @@ impl Memory {
     }
 
     pub fn forget_reads(&self) -> Result<()> {
-        for path in [StateFile::Reads, StateFile::EarlierReads]
-            .map(|name| self.project_git().state_path(name))
-        {
-            crate::support::files::remove(&path).doing(|| format!("remove {}", path.display()))?;
+        for path in self.read_logs().into_iter().rev() {
+            files::remove(&path).on("remove", &path)?;
         }
         Ok(())
     }
 
     pub fn forget_reads_where(&self, is_doomed: impl Fn(&Read) -> bool) -> Result<()> {
-        for path in [StateFile::Reads, StateFile::EarlierReads]
-            .map(|name| self.project_git().state_path(name))
-        {
+        for path in self.read_logs().into_iter().rev() {
             match blank_lines(&path, &is_doomed) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                blanked => blanked.doing(|| format!("write {}", path.display()))?,
+                blanked => blanked.on("write", &path)?,
             }
         }
         Ok(())
+    }
+
+    /// The earlier one first. A reader may move the later one there, so that is erased first.
+    fn read_logs(&self) -> [PathBuf; 2] {
+        [StateFile::EarlierReads, StateFile::Reads].map(|name| self.project_git().state_path(name))
     }
 
     fn append_read(&self, read: &Read) -> io::Result<()> {

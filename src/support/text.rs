@@ -247,3 +247,18 @@ pub fn short_session(id: &str) -> &str {
     let is_made_up = digits.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
     if is_made_up && id.len() > 2 * SHOWN { start } else { id }
 }
+
+/// The last name of a path with forward slashes.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether the word is in a list that has spaces between its words.
+pub fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
+/// The first digits of a hash. Some of these are stored, so the hash never changes.
+pub fn short_hash(bytes: impl AsRef<[u8]>, digits: usize) -> String {
+    blake3::hash(bytes.as_ref()).to_hex()[..digits].to_owned()
+}

@@ -136,8 +136,7 @@ fn asset_at(path: &str) -> Option<Response> {
 impl Site {
     /// It takes in nothing that waits, so that a GET changes nothing.
     fn open(&self) -> Result<Memory> {
-        let opening = Opening { startup: Startup::Skip, ..Opening::default() };
-        let (mut memory, _) = opening.open(|_| self.caller.clone())?;
+        let (mut memory, _) = Opening::as_is().open(|_| self.caller.clone())?;
         // The pages show each path from the top, wherever they were started.
         memory.go_to_top();
         Ok(memory)

@@ -30,8 +30,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
 
 fn push(ui: &mut Terminal, remote: &str) -> Result<Vec<Notice>> {
     let push_args = arguments_of_push()?;
-    let opening = Opening { startup: Startup::Skip, ..Opening::default() };
-    let memory = crate::cli::open_with(ui, opening)?;
+    let memory = crate::cli::open_with(ui, Opening::as_is())?;
     Ok(init::push_with_code(memory, remote, &push_args))
 }
 

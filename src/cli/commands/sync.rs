@@ -109,7 +109,7 @@ fn reopen(ui: &mut Terminal, folder: &StartingFolder, on_failure: impl Fn(&Error
     let mut last_trouble = String::new();
     loop {
         folder.enter_again();
-        let error = match open_with(ui, Opening { startup: Startup::Skip, ..Opening::default() }) {
+        let error = match open_with(ui, Opening::as_is()) {
             Ok(memory) => return memory,
             Err(error) => error,
         };

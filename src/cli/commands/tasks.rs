@@ -12,6 +12,7 @@ use crate::ops::work::report::{self, TaskReport};
 use crate::ops::work::take::{self, Brief, Intent, Next};
 use crate::ops::work::templates::{self, Role};
 use crate::ops::{Change, Memory, Task};
+use crate::support::files::OnPath;
 use crate::support::lookalike;
 use crate::support::text::{decode, excerpt, one_line, printable};
 
@@ -195,7 +196,7 @@ pub fn read_input(file: &Path) -> Result<String> {
     } else {
         File::open(file).and_then(|opened| opened.take(LONGEST_INPUT).read_to_end(&mut bytes))
     };
-    read.doing(|| format!("read {}", file.display()))?;
+    read.on("read", &file)?;
     decode(&bytes)
 }
 

@@ -10,7 +10,7 @@ use crate::error::{IoContext, Result};
 use crate::git::{Git, Mode, Oid, StateFile, Writer};
 use crate::memory::Notice;
 use crate::store::purged::Tombstone;
-use crate::support::files;
+use crate::support::files::{self, OnPath};
 
 #[derive(Default)]
 pub struct Erasure {
@@ -34,15 +34,12 @@ impl Erasure {
 
     pub fn load(git: &Git) -> Result<Self> {
         let path = Self::path(git);
-        let read = match std::fs::read(&path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                return Ok(Self::default());
-            }
-            read => read,
+        let Some(read) = files::read_if_present(&path).transpose() else {
+            return Ok(Self::default());
         };
         let stored: StoredErasure = read
             .and_then(|json| Ok(serde_json::from_slice(&json)?))
-            .doing(|| format!("read {}", path.display()))
+            .on("read", &path)
             .map_err(|error| error.with_hint("delete that file, and run `git gc --prune=now`"))?;
         let id = |hex: &String| Oid::from_hex(hex.as_bytes()).ok();
         Ok(Self {
@@ -65,7 +62,7 @@ impl Erasure {
         let path = Self::path(git);
         let save =
             || git.sharing().replace_synced(&path, &serde_json::to_vec(&stored)?, Mode::Plain);
-        save().doing(|| format!("write {}", path.display()))
+        save().on("write", &path)
     }
 
     /// Erases the objects, unless something of the user's leads to them.
@@ -77,7 +74,7 @@ impl Erasure {
             writer.erase(&self.objects)?;
         }
         let path = Self::path(git);
-        files::remove(&path).doing(|| format!("remove {}", path.display()))?;
+        files::remove(&path).on("remove", &path)?;
         Ok(if holders.is_empty() { None } else { Some(Notice::HistoryHeld(holders)) })
     }
 }

@@ -11,6 +11,7 @@ use crate::search::index;
 use crate::store::purged::{self, Tombstone};
 use crate::store::refs::{self, MemoryRef, REMOTES, SYNCED};
 use crate::store::rewrite::{Rewritten, rewrite};
+use crate::support::files::{self, OnPath};
 
 /// Holds a rewritten history until it is merged or pushed, so that `git gc` leaves it alone.
 const REWRITTEN: &str = "refs/lore-rewritten";
@@ -236,5 +237,5 @@ fn split_by_text(
 
 pub fn forget_bases(memory: &Memory) -> Result<()> {
     let bases = memory.git.state_path(StateFile::Bases);
-    crate::support::files::remove(&bases).doing(|| format!("remove {}", bases.display()))
+    files::remove(&bases).on("remove", &bases)
 }

@@ -2,10 +2,10 @@
 
 use tree_sitter::Tree;
 
-use super::file_name;
 use crate::code::extract::skipped;
 use crate::code::lang::names::NameKind;
 use crate::code::lang::{self, Language};
+use crate::support::text::file_name;
 
 /// The kind of name that such a file declares.
 pub fn declares(path: &str) -> Option<NameKind> {

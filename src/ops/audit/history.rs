@@ -6,13 +6,13 @@ use std::rc::Rc;
 use aho_corasick::AhoCorasick;
 
 use super::declarations::*;
-use super::file_name;
 use crate::code::anchors::Code;
 use crate::code::lang::Language;
 use crate::code::lang::names::{Name, NameKind, named_in};
 use crate::error::{Error, Result};
 use crate::git::{Git, ListedFile, Oid, Replaced};
 use crate::model::frozen::file_text;
+use crate::support::text::file_name;
 
 /// Where a name was, and the commit that removed it.
 type LastSeen<'a> = (&'a str, Option<Oid>);

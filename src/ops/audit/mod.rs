@@ -18,6 +18,7 @@ use crate::git::ListedFile;
 use crate::harness::instructions;
 use crate::memory::Memory;
 use crate::ops::work::templates;
+use crate::support::text::file_name;
 
 #[derive(Serialize)]
 pub struct Audit {
@@ -150,10 +151,6 @@ fn drop_paths_in_code(findings: &mut Vec<Finding>, history: &CodeHistory) {
         };
         findings.retain(|finding| finding.kind != NameKind::Path || !is_quoted(&finding.name));
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn holds_instructions(path: &str) -> bool {

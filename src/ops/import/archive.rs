@@ -22,6 +22,7 @@ use crate::store::refs::MemoryRef;
 use crate::store::tree::{self, Difference};
 use crate::store::validate::Secrets;
 use crate::support::dates;
+use crate::support::files::{self, OnPath};
 
 const SIZE_LIMIT: u64 = 2 << 30;
 
@@ -82,8 +83,7 @@ pub fn write_archive(
     if memory.dry_run {
         return Ok(());
     }
-    crate::support::files::save(path, &archive.text)
-        .doing(|| format!("write {}", memory.shown(path)))?;
+    files::save(path, &archive.text).doing(|| format!("write {}", memory.shown(path)))?;
     exports::note(memory, path);
     Ok(())
 }
@@ -92,7 +92,7 @@ pub fn archived_tips(memory: &Memory) -> Result<Vec<Oid>> {
     let path = memory.git.state_path(StateFile::ArchivedTips);
     let listing = match std::fs::read_to_string(&path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
-        read => read.doing(|| format!("read {}", path.display()))?,
+        read => read.on("read", &path)?,
     };
     Ok(listing.lines().filter_map(|hex| memory.git.known_commit(Some(hex))).collect())
 }
@@ -101,11 +101,7 @@ fn note_archived_tips(memory: &Memory, tips: impl Iterator<Item = Oid>) -> Resul
     let all: BTreeSet<Oid> = archived_tips(memory)?.into_iter().chain(tips).collect();
     let listing: String = all.iter().map(|tip| format!("{tip}\n")).collect();
     let path = memory.git.state_path(StateFile::ArchivedTips);
-    memory
-        .git
-        .sharing()
-        .replace(&path, listing.as_bytes())
-        .doing(|| format!("write {}", path.display()))
+    memory.git.sharing().replace(&path, listing.as_bytes()).on("write", &path)
 }
 
 /// Takes an archive in as `sync` takes a remote's memory: checked first, and disputes kept as

@@ -9,16 +9,12 @@ use super::formats::Files;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::memory::Memory;
-use crate::support::files::RealPath;
+use crate::support::files::{OnPath, RealPath};
 use crate::support::text::decode;
 
 const FILE_SIZE_LIMIT: u64 = 64 << 20;
 /// Parsing Markdown can take 50 times its size.
 pub const PROSE_SIZE_LIMIT: u64 = 4 << 20;
-
-pub fn top(memory: &Memory) -> &Path {
-    memory.project_git().work_tree().unwrap_or(&memory.current_dir)
-}
 
 /// The commits behind some lines, oldest first. One that cannot be read costs only its credit.
 pub fn commits(git: &Git, lines: &[Option<Oid>]) -> Vec<Commit> {
@@ -50,9 +46,9 @@ pub fn read_below(
     let mut directories = vec![root.to_owned()];
     while let Some(directory) = directories.pop() {
         let listing = || fs::read_dir(&directory)?.collect::<std::io::Result<Vec<_>>>();
-        for entry in listing().doing(|| format!("read {}", directory.display()))? {
+        for entry in listing().on("read", &directory)? {
             let path = entry.path();
-            let kind = entry.file_type().doing(|| format!("read {}", path.display()))?;
+            let kind = entry.file_type().on("read", &path)?;
             if kind.is_dir() {
                 if entry.file_name() != ".git" {
                     directories.push(path);

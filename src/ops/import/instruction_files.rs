@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::disk::{
-    PROSE_SIZE_LIMIT, commits, existing, read_below, read_files, read_text, relative, top,
+    PROSE_SIZE_LIMIT, commits, existing, read_below, read_files, read_text, relative,
 };
 use super::formats::{Credit, Files, Note, Reading, auto_memory, instructions, pages};
 use crate::code::anchors::{Citation, Code, paths};
@@ -22,7 +22,7 @@ const LONGEST_LIST: usize = 1000;
 const LONGEST_PATH: usize = 80;
 
 pub fn read(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
-    let top = top(memory);
+    let top = memory.top();
     let start = match given {
         Some(given) => existing(&memory.current_dir.join(given))?,
         None => top.to_owned(),
@@ -92,7 +92,7 @@ fn tie_to_file(memory: &Memory, name: &str, first: usize, reading: &mut Reading)
 /// Whether the file is one user's own, by its name or because git ignores it.
 pub fn is_users_own(memory: &Memory, given: &Path) -> bool {
     let path = memory.current_dir.join(given);
-    let Ok(name) = paths::to_stored(top(memory), &memory.current_dir, &given.to_string_lossy())
+    let Ok(name) = paths::to_stored(memory.top(), &memory.current_dir, &given.to_string_lossy())
     else {
         return false;
     };
@@ -102,7 +102,7 @@ pub fn is_users_own(memory: &Memory, given: &Path) -> bool {
 
 /// The file at `start`, or the rules files below it.
 fn rules_files(memory: &Memory, start: &Path, notices: &mut Vec<String>) -> Result<Files> {
-    let top = top(memory);
+    let top = memory.top();
     let name_in_project = relative(top, start);
     if !start.is_dir() {
         let own_name = || start.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -128,12 +128,12 @@ fn rules_files(memory: &Memory, start: &Path, notices: &mut Vec<String>) -> Resu
 /// The Markdown files of a folder such as `memory-bank`, without those that only list the others.
 fn notes_in_folder(memory: &Memory, folder: &Path, notices: &mut Vec<String>) -> Result<Files> {
     let is_note = |name: &str| name.ends_with(".md") && !is_personal(name) && !is_skill(name);
-    let mut files = match relative(top(memory), folder) {
+    let mut files = match relative(memory.top(), folder) {
         // What git ignores is not the team's.
         Some(_) if memory.project_git().work_tree().is_some() => {
             let mut names = memory.project_git().project_files()?;
-            names.retain(|name| is_note(name) && top(memory).join(name).starts_with(folder));
-            read_files(top(memory), names, notices)
+            names.retain(|name| is_note(name) && memory.top().join(name).starts_with(folder));
+            read_files(memory.top(), names, notices)
         }
         _ => read_below(folder, &is_note, notices)?,
     };
@@ -159,7 +159,7 @@ fn cite_own_lines(memory: &Memory, code: &Code<'_>, notes: &mut [Note]) {
     for note in notes {
         let Some((first, last)) = note.lines else { continue };
         let place = format!("{}:{first}-{last}", note.file);
-        let cited = Citation::parse(memory.project_git(), code, top(memory), &place);
+        let cited = Citation::parse(memory.project_git(), code, memory.top(), &place);
         note.evidence.extend(cited.map(|citation| citation.anchor));
     }
 }
@@ -195,7 +195,7 @@ pub fn read_auto_memory(folder: &Path) -> Result<Reading> {
 
 /// Adds the files that `@path` names. One outside the project's files could be anything.
 fn follow_imports(memory: &Memory, files: &mut Files, notices: &mut Vec<String>) -> Result<()> {
-    let top = top(memory);
+    let top = memory.top();
     let known = BTreeSet::from_iter(memory.project_git().project_files()?);
     let mut pending: Vec<String> = files.keys().cloned().collect();
     while let Some(file) = pending.pop() {

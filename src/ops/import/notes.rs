@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::disk::top;
 use super::formats::{Credit, Note, Reading, Remark, Status};
 use super::rules;
 use crate::code::anchors::{Checker, Code, paths, scope};
@@ -103,7 +102,7 @@ fn check_note<'a>(
                 .push(Notice::Skipped(format!("{}: left out a citation", note.place()), error)),
         }
     }
-    let scope = scope_of(note, code, top(memory));
+    let scope = scope_of(note, code, memory.top());
     if note.is_page || !scope.is_empty() && evidence.is_empty() {
         evidence.extend(checker.prose_anchors(&claim));
     } else if scope.is_empty() && !note.scope.is_empty() {
@@ -178,7 +177,7 @@ fn check_anchor(
             excerpt(&anchor.path, 80)
         )));
     }
-    let top = top(memory);
+    let top = memory.top();
     let path = paths::to_stored(top, top, &anchor.path)?;
     if top.join(&path).is_dir()
         || (memory.project_git().work_tree().is_some() && memory.project_git().is_ignored(&path)?)

@@ -15,7 +15,7 @@ use crate::ops::lorefile::OnLoss;
 use crate::ops::notes;
 use crate::step::Step;
 use crate::support::files::{self, OnPath};
-use crate::support::text::{for_agent, one_line};
+use crate::support::text::{for_agent, one_line, short_hash};
 
 /// The hash of the rest of the page follows, which shows whether somebody has edited it.
 const OPENING: &str = "---\ngit-lore: ";
@@ -92,8 +92,7 @@ fn page_names<'a>(subjects: impl Iterator<Item = &'a String>) -> BTreeMap<&'a st
         let name = if !plain.is_empty() && taken.insert(plain.to_lowercase()) {
             plain.to_owned()
         } else {
-            let hash = blake3::hash(subject.as_bytes()).to_hex();
-            format!("{plain} {}", &hash[..8]).trim().to_owned()
+            format!("{plain} {}", short_hash(subject, 8)).trim().to_owned()
         };
         names.insert(subject.as_str(), name);
     }
@@ -167,7 +166,7 @@ fn relinked(text: &str, names: &BTreeMap<&str, String>) -> String {
 }
 
 fn digest(text: &str) -> String {
-    blake3::hash(text.as_bytes()).to_hex()[..16].to_owned()
+    short_hash(text, 16)
 }
 
 fn is_unedited(page: &[u8]) -> bool {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::disk::{commits, existing, read_below, read_text_if_present, top};
+use super::disk::{commits, existing, read_below, read_text_if_present};
 use super::formats::{Credit, Reading, Remark, agent_lore, lore_store};
 use super::{claim_database, follow, instruction_files, notes};
 use crate::code::anchors::paths;
@@ -40,7 +40,7 @@ pub fn import_from(
             notes::import_notes(memory, "instructions", reading)
         }
         ForeignStore::AutoMemory => {
-            let project = project_of(top(memory)).unwrap_or_else(|| top(memory).to_owned());
+            let project = project_of(memory.top()).unwrap_or_else(|| memory.top().to_owned());
             let name = project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
             let base = variable("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude"));
             let folder = given_or(base.join("projects").join(name).join("memory"))?;
@@ -48,7 +48,7 @@ pub fn import_from(
             notes::import_notes(memory, "instructions", reading)
         }
         ForeignStore::ClaimDatabase => {
-            let file = given_or(top(memory).join(claim_database::USUAL_PATH))?;
+            let file = given_or(memory.top().join(claim_database::USUAL_PATH))?;
             notes::import_notes(memory, "claims-db", claim_database::read(&file)?)
         }
         ForeignStore::AgentLore => {
@@ -76,7 +76,7 @@ fn read_agent_lore(memory: &Memory, start: &Path) -> Result<Reading> {
     let base = Git::discover(directory).ok();
     let base = base.as_ref().and_then(|git| Some((git, git.work_tree()?)));
     let Some((git, root)) =
-        base.filter(|(_, root)| start.starts_with(root) && *root != top(memory))
+        base.filter(|(_, root)| start.starts_with(root) && *root != memory.top())
     else {
         return Err(Error::input(format!(
             "{} is not in an agent-lore knowledge base",
@@ -95,8 +95,8 @@ fn read_agent_lore(memory: &Memory, start: &Path) -> Result<Reading> {
     let mut reading = agent_lore::read(&files, |name| root.join(name).starts_with(start));
     let is_whole_base = start == root;
     let is_here = |project: &str| {
-        Path::new(project).starts_with(top(memory))
-            || Path::new(project).file_name() == top(memory).file_name()
+        Path::new(project).starts_with(memory.top())
+            || Path::new(project).file_name() == memory.top().file_name()
     };
     reading.notes.retain_mut(|note| {
         let commits = commits(git, &git.line_origins(&note.file));
@@ -125,11 +125,11 @@ fn read_agent_lore(memory: &Memory, start: &Path) -> Result<Reading> {
 
 /// The directory below `repos` that the other tool uses for this project.
 fn lore_store_in(memory: &Memory, repos: &Path) -> Result<PathBuf> {
-    let config = read_text_if_present(&top(memory).join(".lore.config"))?;
+    let config = read_text_if_present(&memory.top().join(".lore.config"))?;
     if let Some(name) = config.lines().find_map(configured_name) {
         return Ok(repos.join(name));
     }
-    let project = top(memory).file_name().unwrap_or_default().to_string_lossy();
+    let project = memory.top().file_name().unwrap_or_default().to_string_lossy();
     let local = repos.join(format!("local/{project}"));
     let Some(name) = name_from_origin(memory) else { return Ok(local) };
     let by_origin = repos.join(name);

@@ -82,7 +82,7 @@ fn run(memory: &Memory, command: &str, prompt: &str) -> io::Result<ModelOutput> 
     input.write_all(prompt.as_bytes())?;
     let mut shell = crate::git::shell();
     shell.args(["-c", WRAPPER, job::SHELL_NAME, command]).arg(input.path());
-    shell.current_dir(memory.git.work_tree().unwrap_or(&memory.current_dir));
+    shell.current_dir(memory.top());
     shell.env(job::VARIABLE, "1").env("LORE_SESSION", "job");
     shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = process::spawn_group(&mut shell)?;

@@ -7,7 +7,8 @@ use crate::error::{Error, IoContext, Result};
 use crate::git::{Oid, StateFile};
 use crate::loremd::{self, FILE_NAME, SIZE_LIMIT};
 use crate::memory::Memory;
-use crate::support::files::RealPath;
+use crate::support::files::{self, OnPath, RealPath};
+use crate::support::text::short_hash;
 
 /// The project's `.lore.md`.
 pub fn lore_file(memory: &Memory) -> Result<PathBuf> {
@@ -48,8 +49,7 @@ pub fn remember_base(memory: &Memory, path: &Path, bytes: &[u8]) {
 /// The noted version, unless git has since put another branch or another version in its place.
 pub fn noted_base(memory: &Memory, path: &Path) -> Result<Option<Vec<u8>>> {
     let (note, stamp) = base_note(memory, path);
-    let noted = crate::support::files::read_if_present(&note)
-        .doing(|| format!("read {}", note.display()))?;
+    let noted = files::read_if_present(&note).on("read", &note)?;
     Ok(noted.and_then(|noted| Some(noted.strip_prefix(stamp.as_bytes())?.to_vec())))
 }
 
@@ -62,7 +62,7 @@ pub fn remembered_base(memory: &Memory, path: &Path) -> Option<Vec<u8>> {
 pub fn base_note(memory: &Memory, path: &Path) -> (PathBuf, String) {
     let absolute = memory.current_dir.join(path);
     let real = absolute.real_path().unwrap_or(absolute);
-    let name = blake3::hash(real.as_os_str().as_encoded_bytes()).to_hex();
+    let name = short_hash(real.as_os_str().as_encoded_bytes(), 32);
     // A commit that cannot be read gives another stamp, and the import that needs it fails with the
     // cause.
     let stamp = if let Some(head) = memory.git.head()
@@ -73,7 +73,7 @@ pub fn base_note(memory: &Memory, path: &Path) -> (PathBuf, String) {
     } else {
         "\n".to_owned()
     };
-    (memory.git.state_path(StateFile::Bases).join(&name[..32]), stamp)
+    (memory.git.state_path(StateFile::Bases).join(name), stamp)
 }
 
 pub fn blob_at(memory: &Memory, commit: Oid, path: &str) -> Result<Option<Oid>> {
@@ -99,7 +99,7 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// Replaces the file in one step, so that a crash leaves the old text or the new.
 pub fn replace_file(path: &Path, text: &str) -> Result<()> {
-    crate::support::files::save(path, text).doing(|| format!("write {}", path.display()))
+    files::save(path, text).on("write", &path)
 }
 
 /// The text with the line ends that the file has, so that a CRLF checkout stays one.

@@ -7,7 +7,7 @@ use super::disk::{read_if_present, replace_file, with_line_ends_of};
 use crate::error::{IoContext, Result};
 use crate::git::{Git, Mode};
 use crate::loremd;
-use crate::support::files::{self, RealPath};
+use crate::support::files::{self, OnPath, RealPath};
 
 const DRIVER_KEY: &str = "merge.lore.driver";
 /// Where the binary is missing or cannot read a version, git's own merge takes over.
@@ -53,9 +53,7 @@ struct Attributes {
 
 fn read_attributes(git: &Git) -> Result<Attributes> {
     let path = git.attributes_file();
-    let bytes = files::read_if_present(&path)
-        .doing(|| format!("read {}", path.display()))?
-        .unwrap_or_default();
+    let bytes = files::read_if_present(&path).on("read", &path)?.unwrap_or_default();
     let mut lines: Vec<&[u8]> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
     let ours = lines.iter().position(|line| *line == ATTRIBUTE.as_bytes());
     if let Some(at) = ours {
@@ -66,7 +64,7 @@ fn read_attributes(git: &Git) -> Result<Attributes> {
 
 fn write_attributes(git: &Git, bytes: &[u8]) -> Result<()> {
     let path = git.attributes_file();
-    replace_or_remove(git, &path, bytes).doing(|| format!("write {}", path.display()))
+    replace_or_remove(git, &path, bytes).on("write", &path)
 }
 
 /// Writes through a link, and keeps the permissions of a file that is there.

@@ -39,7 +39,7 @@ pub fn details(
 
 /// A place that somebody has typed is cited as the code has it. One that is not there cites nothing.
 fn anchor(memory: &Memory, code: &Code<'_>, cite: &Cite) -> Option<Anchor> {
-    let top = memory.git.work_tree().unwrap_or(&memory.current_dir);
+    let top = memory.top();
     cite.anchor()
         .or_else(|| Some(Citation::parse(&memory.git, code, top, &cite.place).ok()?.anchor))
 }

@@ -13,6 +13,7 @@ use crate::loremd::{self, Document, Editor, marker};
 use crate::memory::Memory;
 use crate::store::refs::MemoryRef;
 use crate::store::{Committed, Message};
+use crate::support::text::short_hash;
 
 /// The work tree's `.lore.md`, as it was read.
 pub struct LoreFile {
@@ -104,7 +105,7 @@ fn record_proposals(memory: &Memory, plan: &Plan<'_>) -> Result<Committed> {
         return Ok(Committed::default());
     }
     let ids: String = plan.placed.iter().map(|placed| placed.report.id.to_string()).collect();
-    let run = blake3::hash(ids.as_bytes()).to_hex()[..16].to_owned();
+    let run = short_hash(ids, 16);
     let (committed, ()) = memory.transact(&MemoryRef::Main, &[], |transaction| {
         let mut proposed = Vec::new();
         for Placed { item, proposal, .. } in &plan.placed {

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Sharing, StateFile};
 use crate::memory::Memory;
-use crate::support::files::{self, RealPath};
+use crate::support::files::{self, OnPath, RealPath};
+use crate::support::text::short_hash;
 
 pub struct SettingsFile {
     /// As it is shown.
@@ -50,14 +51,14 @@ impl SettingsFile {
         let text = read_text(&path, &name)?;
         // A harness's own folder may have to be made too.
         let top = if memory.is_global() { top.ancestors().last().unwrap_or(top) } else { top };
-        let key = blake3::hash(path.as_os_str().as_encoded_bytes()).to_hex();
+        let key = short_hash(path.as_os_str().as_encoded_bytes(), 32);
         Ok(Self {
             name,
             text,
             top: top.to_owned(),
             path,
             existing,
-            receipt_path: git.state_path(StateFile::SetupReceipts).join(&key[..32]),
+            receipt_path: git.state_path(StateFile::SetupReceipts).join(key),
             sharing: git.sharing(),
         })
     }
@@ -71,8 +72,7 @@ impl SettingsFile {
     }
 
     pub fn receipt(&self) -> Result<Option<Receipt>> {
-        let json = files::read_if_present(&self.receipt_path)
-            .doing(|| format!("read {}", self.receipt_path.display()))?;
+        let json = files::read_if_present(&self.receipt_path).on("read", &self.receipt_path)?;
         // A damaged receipt costs only the exact bytes: our entries are still found and taken out.
         Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
     }
@@ -96,7 +96,7 @@ impl SettingsFile {
                 .create_dir_all(self.receipt_path.parent().unwrap_or(&self.receipt_path))?;
             files::replace(&self.receipt_path, &serde_json::to_vec(&receipt)?, None)
         };
-        keep().doing(|| format!("write {}", self.receipt_path.display()))?;
+        keep().on("write", &self.receipt_path)?;
         self.write(text)
     }
 
@@ -117,8 +117,7 @@ impl SettingsFile {
                 }
             }
         }
-        files::remove(&self.receipt_path)
-            .doing(|| format!("remove {}", self.receipt_path.display()))
+        files::remove(&self.receipt_path).on("remove", &self.receipt_path)
     }
 
     fn write(&self, text: &str) -> Result<()> {

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::git::{Connection, Depth, Git, LockFile, Oid};
 use crate::memory::{Notice, Remote};
 use crate::store::layout;
-use crate::support::text::one_line;
+use crate::support::text::{file_name, one_line};
 
 /// A branch that this clone has not fetched is looked at only if its name ends in one of these.
 const USUAL_NAMES: [&str; 2] = [USUAL_BRANCH, "memory"];
@@ -54,8 +54,7 @@ fn find(connection: Connection<'_>, remote: &Remote) -> Result<Option<String>> {
         }
         // The branch may have moved on since this clone fetched it.
         let fetched = git.read_ref(&format!("refs/remotes/{}/{name}", remote.name)).ok().flatten();
-        let has_usual_name =
-            name.rsplit('/').next().is_some_and(|last| USUAL_NAMES.contains(&last));
+        let has_usual_name = USUAL_NAMES.contains(&file_name(&name));
         let is_candidate = has_usual_name || fetched.is_some_and(|old| looks_like_memory(git, old));
         if is_candidate && holds_memory(connection, &name, tip)? {
             found.push(name);

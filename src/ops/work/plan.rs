@@ -141,7 +141,7 @@ fn replace_tasks(
 /// has made a folder of one.
 fn find_known<'a>(memory: &Memory, board: &'a Board, task: &Planned) -> Option<&'a Task> {
     let namesakes = || board.tasks.iter().filter(|old| old.planned.id == task.id);
-    let top = WorkTree::of(memory).top;
+    let top = memory.top();
     let is_respelled = |old: &&Task| {
         let files = old.planned.files.iter().map(|file| files::stored_form(memory, top, file));
         let deliverable = machine_paths::hide(&memory.git, &old.planned.deliverable).into_owned();

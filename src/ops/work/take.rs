@@ -138,7 +138,7 @@ fn why_none(board: &Board) -> String {
 
 fn brief(memory: &Memory, slug: &str, task: &Task, say: Wording) -> Result<Brief> {
     let name = task.name_in(slug);
-    let top = memory.git.work_tree().unwrap_or(&memory.current_dir);
+    let top = memory.top();
     let request = briefing::Request {
         task: task.planned.deliverable.clone(),
         files: task.planned.files.iter().map(|file| top.join(file).display().to_string()).collect(),

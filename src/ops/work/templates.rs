@@ -8,6 +8,7 @@ use super::measures::{self, Metric};
 use crate::code::anchors::Code;
 use crate::error::{Error, Result};
 use crate::memory::Memory;
+use crate::support::text::short_hash;
 
 pub const FOLDER: &str = ".lore/templates/";
 const VERSION_DIGITS: usize = 12;
@@ -54,7 +55,7 @@ pub struct TemplateVersion {
 impl TemplateVersion {
     fn of(text: &str) -> Self {
         let text = text.trim().to_owned();
-        Self { version: blake3::hash(text.as_bytes()).to_hex()[..VERSION_DIGITS].to_owned(), text }
+        Self { version: short_hash(&text, VERSION_DIGITS), text }
     }
 }
 

@@ -7,6 +7,7 @@ mod pattern;
 use std::path::PathBuf;
 
 use self::lexer::Token;
+use crate::support::text::file_name;
 
 const KEYWORDS: [&str; 13] =
     ["!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac"];
@@ -131,7 +132,7 @@ impl Found {
         shells: usize,
     ) -> Option<String> {
         let (program, arguments) = unwrapped(words, &mut command.directory).split_first()?;
-        let program = name_of(program);
+        let program = file_name(program);
         if shells < MOST_SHELLS
             && SHELLS.contains(&program)
             && let Some(script) = script_of(arguments)
@@ -157,10 +158,6 @@ impl Found {
     }
 }
 
-fn name_of(program: &str) -> &str {
-    program.rsplit('/').next().unwrap_or(program)
-}
-
 /// The words from the real program on. A wrapper may change its directory.
 fn unwrapped<'a>(mut words: &'a [String], directory: &mut PathBuf) -> &'a [String] {
     while let [first, rest @ ..] = words {
@@ -171,7 +168,8 @@ fn unwrapped<'a>(mut words: &'a [String], directory: &mut PathBuf) -> &'a [Strin
         if LIST_KEYWORDS.contains(&first.as_str()) {
             return &[];
         }
-        let Some((name, valued)) = WRAPPERS.iter().find(|(name, _)| *name == name_of(first)) else {
+        let Some((name, valued)) = WRAPPERS.iter().find(|(name, _)| *name == file_name(first))
+        else {
             break;
         };
         // It only looks a program up.

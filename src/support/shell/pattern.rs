@@ -1,6 +1,7 @@
 //! Whether a command is one that some words describe, such as `gh pr diff`.
 
-use super::{SimpleCommand, name_of};
+use super::SimpleCommand;
+use crate::support::text::file_name;
 
 /// Each runs the program that follows it.
 const RUNNERS: [&str; 9] = [
@@ -37,7 +38,7 @@ impl SimpleCommand {
             program == pattern.program && has_arguments(arguments, &pattern.arguments)
         };
         is_like(&self.program, &self.arguments)
-            || self.behind_runner().is_some_and(|(program, rest)| is_like(name_of(program), rest))
+            || self.behind_runner().is_some_and(|(program, rest)| is_like(file_name(program), rest))
     }
 
     fn behind_runner(&self) -> Option<(&String, &[String])> {

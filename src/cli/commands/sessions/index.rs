@@ -50,16 +50,14 @@ pub fn run(ui: &mut Terminal, Args { request, then_curate }: Args) -> Result<Exi
 
 /// Outside a project there are none, and `curate` tells of what fails here.
 pub(super) fn look_for_jobs() {
-    let opening = Opening { startup: Startup::Skip, ..Opening::default() };
-    if let Ok((memory, _)) = opening.open(|_| Caller::Person) {
+    if let Ok((memory, _)) = Opening::as_is().open(|_| Caller::Person) {
         let _ = curate::look_for_jobs(&memory);
     }
 }
 
 /// The hook's run has no reader, so its project keeps a failure. Outside one, there is no place.
 fn note_outcome(request: &Request, report: &Result<Report>) {
-    let opening = Opening { startup: Startup::Skip, ..Opening::default() };
-    let Ok((memory, _)) = opening.open(|_| Caller::Person) else { return };
+    let Ok((memory, _)) = Opening::as_is().open(|_| Caller::Person) else { return };
     match report {
         Ok(_) => memory.note_success(TroubleKind::Sessions),
         Err(error) if request.live => memory.note_failure(TroubleKind::Sessions, error),

@@ -51,9 +51,8 @@ fn follow_config(ui: &mut Terminal) {
     if ui.json {
         return;
     }
-    let opening = Opening { startup: Startup::Skip, ..Opening::default() };
     // Sessions can be read outside a repository.
-    match opening.open(|_| Caller::Person) {
+    match Opening::as_is().open(|_| Caller::Person) {
         Ok((memory, _)) => {
             ui.follow_config(memory.color());
             ui.page(&memory);

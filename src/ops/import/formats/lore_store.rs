@@ -9,9 +9,10 @@ use serde_json::Value;
 
 use self::entry::scale;
 use super::markdown::{linked_page, relink};
-use super::{Credit, Files, Note, Reading, Remark, file_name};
+use super::{Credit, Files, Note, Reading, Remark};
 use crate::model::{Anchor, Kind};
 use crate::support::dates;
+use crate::support::text::{file_name, short_hash};
 
 pub const MANIFEST: &str = "_manifest.json";
 pub const FORMAT_VERSION: u64 = 2;
@@ -188,6 +189,6 @@ fn add_ledger_row(note: &mut Note, row: &Value) {
         },
         version: anchor(payload)
             .and_then(|anchor| anchor.snippet)
-            .map(|snippet| blake3::hash(snippet.as_bytes()).to_hex()[..VERSION_DIGITS].to_owned()),
+            .map(|snippet| short_hash(snippet, VERSION_DIGITS)),
     });
 }

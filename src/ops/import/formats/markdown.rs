@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::file_name;
 use crate::model::frozen::one_line;
+use crate::support::text::file_name;
 
 /// The top-level blocks. A rule has no tag.
 pub fn blocks(text: &str) -> Vec<(Option<Tag<'_>>, Range<usize>)> {

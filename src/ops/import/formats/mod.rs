@@ -89,7 +89,3 @@ impl Remark {
         Self { kind: Kind::Commented, text, credit, version: None }
     }
 }
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}

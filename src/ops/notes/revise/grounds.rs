@@ -227,10 +227,5 @@ pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result
             format!("{path}:{}-{}", found.start, found.end)
         }
     };
-    Citation::parse(
-        memory.project_git(),
-        code,
-        memory.project_git().work_tree().unwrap_or(&memory.current_dir),
-        &given,
-    )
+    Citation::parse(memory.project_git(), code, memory.top(), &given)
 }

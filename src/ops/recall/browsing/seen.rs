@@ -10,9 +10,10 @@ use crate::ops::review::questions;
 use crate::ops::review::queue::{self, Question, Subject};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::tracking;
+use crate::support::text::short_hash;
 
 fn fingerprint(value: &Value) -> String {
-    blake3::hash(value.to_string().as_bytes()).to_hex()[..16].to_owned()
+    short_hash(value.to_string(), 16)
 }
 
 /// It changes with memory and with the checked-out code.

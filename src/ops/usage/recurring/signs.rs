@@ -13,7 +13,7 @@ use crate::secrets;
 use crate::sessions::browse::SessionReport;
 use crate::sessions::{self, MessageId, Role, SessionRow, Store, Stored};
 use crate::support::private::without_private;
-use crate::support::text::{excerpt, one_line};
+use crate::support::text::{excerpt, file_name, one_line};
 
 /// How the hook's texts start. Some harnesses add them to a prompt or to a tool's output.
 const DELIVERIES: [&str; 4] =
@@ -323,7 +323,7 @@ fn of_errors(call: &Step, lines: &[&str], later: &[Step]) -> Vec<Sign> {
     let usual = setting_with(candidates.first().copied());
     let sign = |line: &&str| {
         // Of a linter's findings, each is mended in its own file.
-        let names_file = |path: &String| line.contains(path.rsplit('/').next().unwrap_or(path));
+        let names_file = |path: &String| line.contains(file_name(path));
         let is_of_line = |step: &&&Step| {
             step.is_edit() && calls::paths_named(&step.message).iter().any(names_file)
         };

@@ -7,6 +7,7 @@ use super::{Sign, sessions_among};
 use crate::search::fulltext::Analyzer;
 use crate::search::index::is_common;
 use crate::sessions::{MessageId, SessionRow};
+use crate::support::text::is_among;
 
 const COMMON_WEIGHT: f32 = 0.35;
 /// Stems of the words that keep a conversation going.
@@ -31,8 +32,11 @@ impl Terms {
         analyzer.document_terms(&words.join(" "), &mut |term| {
             let term = term.to_owned();
             if !term.starts_with(char::is_numeric) {
-                let weight =
-                    if is_common(&term) || is_small_talk(&term) { COMMON_WEIGHT } else { 1.0 };
+                let weight = if is_common(&term) || is_among(SMALL_TALK, &term) {
+                    COMMON_WEIGHT
+                } else {
+                    1.0
+                };
                 weights.insert(term, weight);
             }
         });
@@ -71,10 +75,6 @@ impl Terms {
 
 pub fn is_compound(word: &str) -> bool {
     word.is_ascii() && word.contains(['-', '/', '.', '_'])
-}
-
-fn is_small_talk(term: &str) -> bool {
-    SMALL_TALK.split(' ').any(|stem| stem == term)
 }
 
 /// Each group starts with the sentence that the others are like.

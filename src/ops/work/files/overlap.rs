@@ -9,7 +9,7 @@ const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 /// Where stored paths are looked up.
 pub struct WorkTree<'a> {
-    pub top: &'a Path,
+    top: &'a Path,
     ignores_case: bool,
 }
 
@@ -30,7 +30,7 @@ impl<'a> WorkTree<'a> {
     pub fn of(memory: &'a Memory) -> Self {
         let setting = memory.git.config("core.ignorecase");
         Self {
-            top: memory.git.work_tree().unwrap_or(&memory.current_dir),
+            top: memory.top(),
             ignores_case: setting.is_some_and(|word| word.eq_ignore_ascii_case("true")),
         }
     }

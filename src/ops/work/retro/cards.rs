@@ -13,6 +13,7 @@ use crate::git::LockFile;
 use crate::memory::Memory;
 use crate::ops::work::measures::Metric;
 use crate::support::files::{self, OnPath};
+use crate::support::text::short_hash;
 use crate::support::{dates, user_data};
 
 const LEAST_TASKS: usize = 10;
@@ -90,8 +91,8 @@ struct Book {
 
 impl Book {
     fn open(memory: &Memory) -> Result<Self> {
-        let name = blake3::hash(memory.git.state_dir().as_os_str().as_encoded_bytes()).to_hex();
-        let folder = user_data::directory()?.join("scorecards").join(&name[..16]);
+        let name = short_hash(memory.git.state_dir().as_os_str().as_encoded_bytes(), 16);
+        let folder = user_data::directory()?.join("scorecards").join(name);
         let cards = read_text(&folder.join(CARDS))?;
         let seal = read_text(&folder.join(SEAL))?;
         let (key, sealed_hash) = seal.split_once('\n').unwrap_or_default();

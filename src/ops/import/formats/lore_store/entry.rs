@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use crate::model::{Anchor, Kind, Scale};
 use crate::ops::import::formats::markdown::title_and_body;
-use crate::ops::import::formats::{Credit, Note, Remark, Status, file_name};
+use crate::ops::import::formats::{Credit, Note, Remark, Status};
 use crate::support::dates;
 use crate::support::markdown::FencedBlocks;
+use crate::support::text::file_name;
 
 /// A comment with one of these settings is a footer.
 const TELLING_SETTINGS: [&str; 4] = ["learned", "confidence", "status", "source"];
