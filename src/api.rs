@@ -11,7 +11,7 @@ use crate::ops::notes::write::Request;
 use crate::ops::recall::search;
 use crate::ops::sync::Startup;
 use crate::ops::{self, ClaimReport, Scope, notes, recall};
-use crate::support::files::RealPath;
+use crate::support::files::{OnPath, RealPath};
 
 /// A repository's memory as one agent sees it: main, and that agent's own ref.
 #[derive(Debug, Clone)]
@@ -28,7 +28,7 @@ impl Memory {
     /// Opens the memory of the repository that holds `directory`, for the named agent.
     pub fn open(directory: impl AsRef<Path>, agent: &str) -> Result<Self> {
         let directory = directory.as_ref();
-        let directory = directory.real_path().doing(|| format!("open {}", directory.display()))?;
+        let directory = directory.real_path().on("open", directory)?;
         let memory = Self { directory, agent: Agent::new(agent, None, None) };
         memory.opened(Startup::Full)?;
         Ok(memory)

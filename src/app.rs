@@ -39,7 +39,7 @@ impl Opening<'_> {
         caller: impl FnOnce(Option<&Git>) -> Caller,
     ) -> Result<(Memory, Vec<Notice>)> {
         let directory = match self.directory {
-            Some(named) => named.real_path().on("open", &named)?,
+            Some(named) => named.real_path().on("open", named)?,
             None => Path::new(".").real_path().doing(|| "find the current directory".into())?,
         };
         let project = Git::discover(&directory);

@@ -188,7 +188,7 @@ fn require_store(general: &General, command: &Command) -> Result<()> {
 /// As with git, each is relative to the one before it, and an empty one changes nothing.
 fn change_directories(directories: &[PathBuf]) -> Result<()> {
     for directory in directories.iter().filter(|directory| !directory.as_os_str().is_empty()) {
-        std::env::set_current_dir(directory).on("change to", &directory)?;
+        std::env::set_current_dir(directory).on("change to", directory)?;
     }
     Ok(())
 }

@@ -94,12 +94,7 @@ fn what_is_at_stake(ui: &mut Terminal, question: &Question) {
 }
 
 fn signature(word: &Attribution) -> String {
-    let when = word
-        .time
-        .as_deref()
-        .map(|time| format!(" on {}", one_line(dates::day(time))))
-        .unwrap_or_default();
-    format!("{}{when}", word.writer)
+    format!("{}{}", word.writer, render::on_day(word.time.as_deref()))
 }
 
 fn evidence(ui: &mut Terminal, located: &Located, claim: &Claim, memory: &Memory) {

@@ -19,6 +19,16 @@ pub fn short_commit(id: &str) -> &str {
     id.get(..10).unwrap_or(id)
 }
 
+/// The day of a stored time. Empty without one.
+pub fn day(time: Option<&str>) -> String {
+    one_line(time.map_or("", dates::day))
+}
+
+/// " on 2026-03-31", or nothing.
+pub fn on_day(time: Option<&str>) -> String {
+    if time.is_some() { format!(" on {}", day(time)) } else { String::new() }
+}
+
 pub fn key_name(subject: &str, predicate: &str) -> String {
     format!(
         "{} ({})",
@@ -280,10 +290,7 @@ fn conflict(ui: &mut Terminal, conflict: &Conflict) {
     for (label, Side { claim, written_by, time }) in
         [("ours:  ", &conflict.ours), ("theirs:", &conflict.theirs)]
     {
-        let when = time
-            .as_deref()
-            .map(|time| format!(" on {}", one_line(dates::day(time))))
-            .unwrap_or_default();
+        let when = on_day(time.as_deref());
         ui.line(format_args!(
             "  {label} {} by {written_by}{when}; {}",
             ui.paint(ID, claim.id.short()),

@@ -238,3 +238,14 @@ pub fn progress_bar(template: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template(template);
     ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
+
+/// Shows a bar while the work runs. The work tells how much is done, and of how much.
+pub fn counting<T>(template: &'static str, work: impl FnOnce(&dyn Fn(usize, usize)) -> T) -> T {
+    let bar = progress_bar(template);
+    let outcome = work(&|done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    outcome
+}

@@ -29,10 +29,7 @@ impl Payload {
     pub fn edited_lines(&self, file: &str) -> Vec<(u32, u32)> {
         let side = if self.moment() == Moment::AfterTool { &AFTER_EDIT } else { &BEFORE_EDIT };
         let mut hunks = Vec::new();
-        for input in self.tool_inputs() {
-            // An input that is bare text is a patch.
-            collect_hunks(&input, "patch", side, &mut hunks);
-        }
+        self.each_input_text(|field, text| hunks.extend(hunks_in(field, text, side)));
         let file = with_line_feeds(file);
         let index = LineIndex::of(&file);
         let mut edited = Vec::new();
@@ -49,29 +46,17 @@ impl Payload {
     }
 }
 
-fn collect_hunks(value: &Value, field: &str, side: &Side, hunks: &mut Vec<Hunk>) {
-    match value {
-        Value::String(text) if side.fields.contains(&field) => {
-            let text = with_line_feeds(text).trim_matches('\n').to_owned();
-            hunks.push(Hunk { text, context_before: 0, context_after: 0 });
-        }
-        Value::String(patch) if PATCH_FIELDS.contains(&field) => {
-            let lines: Vec<&str> = patch.lines().collect();
-            let sections = lines.split(|line| line.starts_with("@@") || line.starts_with("*** "));
-            hunks.extend(sections.filter_map(|section| hunk_of_patch(section, side)));
-        }
-        Value::Array(elements) => {
-            for element in elements {
-                collect_hunks(element, field, side, hunks);
-            }
-        }
-        Value::Object(fields) => {
-            for (name, content) in fields {
-                collect_hunks(content, name, side, hunks);
-            }
-        }
-        _ => {}
+fn hunks_in(field: &str, text: &str, side: &Side) -> Vec<Hunk> {
+    if side.fields.contains(&field) {
+        let text = with_line_feeds(text).trim_matches('\n').to_owned();
+        return vec![Hunk { text, context_before: 0, context_after: 0 }];
     }
+    if !PATCH_FIELDS.contains(&field) {
+        return Vec::new();
+    }
+    let lines: Vec<&str> = text.lines().collect();
+    let sections = lines.split(|line| line.starts_with("@@") || line.starts_with("*** "));
+    sections.filter_map(|section| hunk_of_patch(section, side)).collect()
 }
 
 /// `None` if these lines of a patch change nothing.

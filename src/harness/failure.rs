@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::payload::{Payload, decoded};
+use super::payload::{Payload, decoded, each_leaf};
 use super::{command, reports};
 
 const RESPONSE_FIELDS: [&str; 6] =
@@ -51,10 +51,17 @@ impl Payload {
     fn output_and_code(&self) -> (Vec<String>, Option<i64>) {
         let mut texts = Vec::new();
         let mut code = None;
+        let mut collect = |field: &str, value: &Value| match value {
+            Value::String(text) if !NO_OUTPUT_FIELDS.contains(&field) => {
+                texts.push(reports::uncoloured(text))
+            }
+            Value::Number(number) if CODE_FIELDS.contains(&field) => code = number.as_i64(),
+            _ => {}
+        };
         for field in RESPONSE_FIELDS {
-            collect_output(&decoded(&self.0[field]), field, &mut texts, &mut code);
+            each_leaf(&decoded(&self.0[field]), field, &mut collect);
         }
-        (texts.iter().map(|text| reports::uncoloured(text)).collect(), code)
+        (texts, code)
     }
 
     /// A payload for a command of a stored session.
@@ -157,22 +164,4 @@ fn code_in(line: &str) -> Option<i64> {
     };
     let rest = CODE_LINES.iter().find_map(|start| line.strip_prefix(start))?;
     rest.trim_matches([':', ' ', '.']).parse().ok()
-}
-
-fn collect_output(value: &Value, field: &str, texts: &mut Vec<String>, code: &mut Option<i64>) {
-    match value {
-        Value::String(text) if !NO_OUTPUT_FIELDS.contains(&field) => texts.push(text.clone()),
-        Value::Number(number) if CODE_FIELDS.contains(&field) => *code = number.as_i64(),
-        Value::Array(elements) => {
-            for element in elements {
-                collect_output(element, field, texts, code);
-            }
-        }
-        Value::Object(fields) => {
-            for (name, content) in fields {
-                collect_output(content, name, texts, code);
-            }
-        }
-        _ => {}
-    }
 }

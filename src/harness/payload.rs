@@ -146,13 +146,28 @@ impl Payload {
     /// The files that the tool is used on.
     pub fn files(&self) -> Vec<String> {
         let mut files = Vec::new();
-        for input in self.tool_inputs() {
-            // An input that is bare text is a patch.
-            collect_files(&input, "patch", &mut files);
-        }
+        self.each_input_text(|field, text| {
+            if PATH_FIELDS.contains(&field) {
+                files.push(text.to_owned());
+            } else if PATCH_FIELDS.contains(&field) {
+                files.extend(files_of_patch(text));
+            }
+        });
         files.sort();
         files.dedup();
         files
+    }
+
+    /// Visits each text of the tool's input, with the name of its field.
+    pub(super) fn each_input_text(&self, mut visit: impl FnMut(&str, &str)) {
+        for input in self.tool_inputs() {
+            // An input that is bare text is a patch.
+            each_leaf(&input, "patch", &mut |field, value| {
+                if let Value::String(text) = value {
+                    visit(field, text);
+                }
+            });
+        }
     }
 
     pub(super) fn tool_inputs(&self) -> impl Iterator<Item = Cow<'_, Value>> {
@@ -179,28 +194,27 @@ pub fn is_set(name: &str) -> bool {
     std::env::var_os(name).is_some_and(|value| !value.to_string_lossy().trim().is_empty())
 }
 
-fn collect_files(value: &Value, field: &str, files: &mut Vec<String>) {
+/// Visits each value that is no list or object, with the name of the nearest field around it.
+pub(super) fn each_leaf(value: &Value, field: &str, visit: &mut impl FnMut(&str, &Value)) {
     match value {
-        Value::String(path) if PATH_FIELDS.contains(&field) => files.push(path.clone()),
-        Value::String(patch) if PATCH_FIELDS.contains(&field) => {
-            for line in patch.lines() {
-                if let Some(path) =
-                    PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header))
-                {
-                    files.push(path.trim().to_owned());
-                }
-            }
-        }
         Value::Array(elements) => {
             for element in elements {
-                collect_files(element, field, files);
+                each_leaf(element, field, visit);
             }
         }
         Value::Object(fields) => {
             for (name, content) in fields {
-                collect_files(content, name, files);
+                each_leaf(content, name, visit);
             }
         }
-        _ => {}
+        leaf => visit(field, leaf),
     }
+}
+
+fn files_of_patch(patch: &str) -> impl Iterator<Item = String> {
+    let path_in = |line: &str| {
+        let path = PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header))?;
+        Some(path.trim().to_owned())
+    };
+    patch.lines().filter_map(path_in)
 }

@@ -90,16 +90,10 @@ impl Details {
         }
         match label {
             WHEN => self.when = Some(value),
-            ON => {
-                self.on = Some(
-                    self.on
-                        .iter()
-                        .chain([&value])
-                        .map(String::as_str)
-                        .collect::<Vec<_>>()
-                        .join("\n"),
-                )
-            }
+            ON => match &mut self.on {
+                Some(earlier) => earlier.extend(["\n", &value]),
+                None => self.on = Some(value),
+            },
             CITES => self.cites.push(Cite { place: value, hashes: None }),
             APPLIES_TO => self.scope.push(value),
             FROM => self.valid_from = Some(value),

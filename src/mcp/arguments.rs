@@ -149,9 +149,8 @@ fn as_list(entry_schema: &Value, given: &Value) -> Result<Value, Misfit> {
 
 fn as_object(property: &Value, given: &Value) -> Result<Value, Misfit> {
     let given = unquoted(given).unwrap_or_else(|| given.clone());
-    let (Some(schema), Value::Object(given)) = (property.as_object(), given) else {
-        return Err(Misfit::Type);
-    };
+    let Value::Object(given) = given else { return Err(Misfit::Type) };
+    let schema = property.as_object().ok_or(Misfit::Type)?;
     fields(schema, given).map(Value::from).map_err(Misfit::Field)
 }
 

@@ -44,11 +44,12 @@ pub(super) fn end_parts(transaction: &mut Transaction<'_>) -> Result<()> {
         let after = transaction.key(id)?;
         for note in after.live().filter(|live| live.state.is_accepted()) {
             // What another clone has accepted comes with its endings.
-            let is_accepted_now = transaction.named_claims().contains(&(id, note.id))
-                && before.standing(note.id).is_none_or(|was| !was.state.is_accepted());
-            let Some(acceptance) = note.supports.last().filter(|_| is_accepted_now) else {
+            let is_accepted_now =
+                transaction.named_claims().contains(&(id, note.id)) && !before.is_accepted(note.id);
+            if !is_accepted_now {
                 continue;
-            };
+            }
+            let Some(acceptance) = note.supports.last() else { continue };
             for part in parts(&transaction.view, &after, note)? {
                 let is_rename =
                     after.events().any(|(_, event)| event.renames() == Some(part.claim));

@@ -120,7 +120,7 @@ impl Memory {
         self.project.as_ref().unwrap_or(&self.git)
     }
 
-    /// Where stored paths start: the top of the project's work tree, or without one the current directory.
+    /// Where stored paths start. Without a work tree, that is the current directory.
     pub fn top(&self) -> &Path {
         self.project_git().work_tree().unwrap_or(&self.current_dir)
     }

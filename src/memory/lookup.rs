@@ -1,5 +1,6 @@
-//! From an id that a user typed to a claim.
+//! From an id that a user typed, or from a marker, to a claim.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Memory, Scope, Store};
@@ -12,6 +13,10 @@ use crate::store::{View, layout};
 use crate::support::text::{excerpt, shell_word};
 
 const LISTED_CANDIDATES: usize = 8;
+/// A shorter run of hexadecimal digits is more likely a word than an id.
+pub const SHORTEST_ID: usize = 4;
+/// A marker of our own starts with the digits of an id: twelve, and a dash.
+const MARKER_ID_LENGTH: usize = 13;
 
 /// Where a claim is stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -143,4 +148,13 @@ pub fn by_prefix(view: &View<'_>, catalog: &Catalog, prefix: &str) -> Result<Opt
     let candidates: String = found.iter().take(LISTED_CANDIDATES).map(describe).collect();
     Err(Error::input(format!("the id `{prefix}` is ambiguous; candidates include:{candidates}"))
         .with_hint("give more of the id"))
+}
+
+/// An imported marker is recorded. One of our own is worked out from a key's or a claim's id.
+pub fn keys_marked(catalog: &Catalog, marker: &str) -> Result<BTreeSet<KeyId>> {
+    let digits = marker[..MARKER_ID_LENGTH].replace('-', "");
+    let mut keys = catalog.keys(Tag::Marker(marker))?;
+    keys.extend(catalog.keys_by_prefix(Tag::KeyStart(&digits))?);
+    keys.extend(catalog.keys_by_prefix(Tag::Id(&digits))?);
+    Ok(keys)
 }

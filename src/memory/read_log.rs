@@ -129,7 +129,7 @@ impl Memory {
         Ok(())
     }
 
-    /// The earlier one first. A reader may move the later one there, so that is erased first.
+    /// The earlier one first. Erasing goes backwards, since a reader may rename the later one meanwhile.
     fn read_logs(&self) -> [PathBuf; 2] {
         [StateFile::EarlierReads, StateFile::Reads].map(|name| self.project_git().state_path(name))
     }

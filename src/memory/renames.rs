@@ -39,11 +39,8 @@ fn is_rename(key: &Key, id: EventId, event: &Event) -> bool {
 
 fn follow_one(transaction: &mut Transaction<'_>, old_key: &Key, id: EventId) -> Result<()> {
     let event = old_key.event(&id);
-    let (Some(old), Some(successor)) =
-        (event.claim.and_then(|claim| old_key.standing(claim)), event.successor())
-    else {
-        return Ok(());
-    };
+    let Some(old) = event.claim.and_then(|claim| old_key.standing(claim)) else { return Ok(()) };
+    let Some(successor) = event.successor() else { return Ok(()) };
     let edits = edits_without(old_key, old, id);
     let words = words_without(old_key, old, id);
     if edits.is_empty() && words.is_empty() {
@@ -153,7 +150,7 @@ impl Rename<'_> {
             let mut body = event.body.clone();
             match &mut body {
                 Body::Observed(observed) if is_part => {
-                    observed.replaces = Some(self.new.id).filter(|_| is_new_text);
+                    observed.replaces = if is_new_text { Some(self.new.id) } else { None };
                     observed.overrides =
                         if observed.activates() { outdone.clone() } else { Vec::new() };
                     observed.beside.clear();

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Departure, Notice};
 use crate::code::anchors::{AnchorKind, Checker, Freshness, Located};
 use crate::git::Oid;
-use crate::model::{Claim, ClaimId, Event, Key, Scale, Standing, State, Tier};
+use crate::model::{Claim, ClaimId, Event, Key, KeyId, Scale, Standing, State, Tier};
 use crate::store::Committed;
 use crate::support::text::{one_line, short_session};
 
@@ -148,6 +148,10 @@ impl ClaimReport {
             _ => (1, Reverse(0)),
         };
         self.evidence.iter().map(of_place).min().unwrap_or((3, Reverse(0)))
+    }
+
+    pub fn key(&self) -> KeyId {
+        KeyId::of(&self.subject, &self.predicate)
     }
 
     /// The order of every listing.

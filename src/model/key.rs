@@ -73,6 +73,10 @@ impl Key {
         self.standing(claim).is_some_and(|standing| standing.state.is_live())
     }
 
+    pub fn is_accepted(&self, claim: ClaimId) -> bool {
+        self.standing(claim).is_some_and(|standing| standing.state.is_accepted())
+    }
+
     /// An event that this key's fold has named.
     pub fn event(&self, id: &EventId) -> &Event {
         &self.log.events[id]

@@ -26,7 +26,7 @@ impl<'a> Whereabouts<'a> {
     }
 
     /// A value that says nothing of its place is apart from none.
-    pub fn is_apart_from(&self, other: &Self) -> bool {
+    fn is_apart_from(&self, other: &Self) -> bool {
         let is_unknown = |side: &Self| side.packages.is_empty() && side.paths.is_empty();
         let both_lie_outside = !self.paths.is_empty() && !other.paths.is_empty();
         !(is_unknown(self)

@@ -20,6 +20,12 @@ impl Fields {
         Some(self.get(name)).filter(|value| !value.trim().is_empty())
     }
 
+    /// Those that are not blank, trimmed.
+    pub fn lines(&self, name: &str) -> Vec<String> {
+        let lines = self.get(name).lines().map(str::trim);
+        lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
+    }
+
     /// The fields for one of several items: those named `ITEM/NAME`, and then those for all.
     pub fn for_item(&self, item: &str) -> Self {
         let prefix = format!("{item}/");

@@ -22,8 +22,10 @@ fn next_link(text: &str) -> Option<(usize, usize, String)> {
         if let Some(inner) = rest.strip_prefix("[[") {
             let name = &inner[..inner.find(['[', ']', '\n'])?];
             let is_closed = !name.is_empty() && inner[name.len()..].starts_with("]]");
-            return is_closed
-                .then(|| (start, start + name.len() + 4, url("/link", &[("to", name)])));
+            if !is_closed {
+                return None;
+            }
+            return Some((start, start + name.len() + "[[]]".len(), url("/link", &[("to", name)])));
         }
         if !rest.starts_with("https://") && !rest.starts_with("http://") {
             return None;

@@ -19,13 +19,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
-    let bar = terminal::progress_bar("Reading history: {pos}/{len}");
-    let audit = audit::audit(&memory, &args.files, &|done, total| {
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-    });
-    bar.finish_and_clear();
-    let audit = audit?;
+    let audit = terminal::counting("Reading history: {pos}/{len}", |progress| {
+        audit::audit(&memory, &args.files, progress)
+    })?;
     ui.report(&audit, |ui, audit| {
         for finding in &audit.findings {
             let name = ui.paint(terminal::BAD, one_line(&finding.name));

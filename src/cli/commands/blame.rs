@@ -44,7 +44,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
 fn print(ui: &mut Terminal, Blamed { claim, origin, events }: &Blamed) {
     render::card(ui, claim, "", render::Detail::Tier);
     if let Some(origin) = origin {
-        let day = one_line(origin.event.time.as_deref().map_or("", dates::day));
+        let day = render::day(origin.event.time.as_deref());
         let first = origin.claim.short();
         ui.line(format_args!("  first taught as {first} on {day} by {}", origin.event.writer));
     }
@@ -53,7 +53,7 @@ fn print(ui: &mut Terminal, Blamed { claim, origin, events }: &Blamed) {
             terminal::ID,
             event.commit.as_deref().map_or("(unknown) ", render::short_commit),
         );
-        let day = one_line(event.time.as_deref().map_or("", dates::day));
+        let day = render::day(event.time.as_deref());
         let mark = match event {
             EventReport { undone: true, .. } => " [undone]",
             EventReport { waits: true, .. } if claim.state.is_live() => " [waits for approval]",

@@ -96,13 +96,8 @@ pub(super) fn install(memory: Option<&Memory>, from: Option<&Path>) -> Result<()
     download.finish_and_clear();
     installed?;
     let Some(memory) = memory else { return Ok(()) };
-    let notes = terminal::progress_bar("Embedding notes {wide_bar} {pos} of {len}, {eta} left");
-    let mut progress = |done: usize, total: usize| {
-        notes.set_length(total as u64);
-        notes.set_position(done as u64);
-    };
-    let updated = embeddings::update(memory, &mut progress)
-        .and_then(|()| embeddings::update_own_stores(memory, &mut progress));
-    notes.finish_and_clear();
-    updated
+    terminal::counting("Embedding notes {wide_bar} {pos} of {len}, {eta} left", |mut progress| {
+        embeddings::update(memory, &mut progress)?;
+        embeddings::update_own_stores(memory, &mut progress)
+    })
 }

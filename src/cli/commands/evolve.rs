@@ -49,7 +49,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         let change = evolve::accept(&memory, args.role, topic)?;
         return Ok(render::change(ui, &memory, &change));
     }
-    let path = if let (Some(text), Some(terms)) = (&args.add, args.terms()) {
+    let path = if let Some(text) = &args.add
+        && let Some(terms) = args.terms()
+    {
         evolve::add(&memory, args.role, text.get("addition")?, terms, args.topic.as_deref())?
     } else if let Some(text) = &args.remove {
         evolve::remove(&memory, args.role, text.get("passage")?)?

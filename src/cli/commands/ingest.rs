@@ -26,13 +26,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
 
 /// Ingests, with progress and warnings on stderr.
 pub(super) fn with_progress(memory: &Memory) -> Result<Ingested> {
-    let bar = terminal::progress_bar("Reading files: {pos}/{len}");
-    let ingested = ingest::ingest(memory, &|done, total| {
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-    });
-    bar.finish_and_clear();
-    let ingested = ingested?;
+    let ingested = terminal::counting("Reading files: {pos}/{len}", |progress| {
+        ingest::ingest(memory, progress)
+    })?;
     for warning in &ingested.warnings {
         let _ = writeln!(std::io::stderr(), "warning: {}", printable(warning));
     }

@@ -18,7 +18,7 @@ pub fn run(_: &mut Terminal, args: Args) -> Result<Exit> {
     // Git gives an empty file for a side without one.
     // A path that leads nowhere is no side that deleted everything.
     for path in [&args.base, &args.ours, &args.theirs] {
-        path.metadata().on("read", &path)?;
+        path.metadata().on("read", path)?;
     }
     let conflicts = driver::merge_files(&args.base, &args.ours, &args.theirs)?;
     Ok(if conflicts == 0 { Exit::Done } else { Exit::Conflict })

@@ -60,13 +60,11 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let mut purge = purge::purge(&memory, &target)?;
     purge.change.notices.extend(about_sessions.map(Notice::Remark));
     if let Some(error) = purge.unfinished {
-        let rest = purge
-            .change
-            .notices
-            .iter()
-            .map(|notice| format!("\nnote: {}", notice.worded(ui.wording())))
-            .collect::<String>();
-        let hint = format!("{}{rest}", error.hint().unwrap_or_default());
+        let mut hint = error.hint().unwrap_or_default().to_owned();
+        for notice in &purge.change.notices {
+            hint += &format!("\nnote: {}", notice.worded(ui.wording()));
+        }
+
         return Err(error.with_hint(hint));
     }
     ui.report(&purge, |ui, _| {

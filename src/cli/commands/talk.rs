@@ -42,7 +42,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
 
 pub(super) fn print_comments(ui: &mut Terminal, comments: &[Comment]) {
     for comment in comments {
-        let day = one_line(comment.time.as_deref().map_or("", dates::day));
+        let day = render::day(comment.time.as_deref());
         ui.line(format_args!("  {day} {}", ui.paint(terminal::STRONG, &comment.writer)));
         render::indented(ui, "      ", &comment.text);
     }

@@ -159,7 +159,7 @@ fn finish(ui: &mut Terminal, memory: &Memory, task: &str) -> Result<Exit> {
 }
 
 fn print_next(ui: &mut Terminal, next: &Next, intent: Intent) {
-    let (Some(task), Some(brief)) = (&next.task, &next.brief) else {
+    let Some((task, brief)) = next.task.as_ref().zip(next.brief.as_ref()) else {
         let reason = one_line(next.reason.as_deref().unwrap_or_default());
         return ui.line(format_args!("No task is ready: {reason}."));
     };
@@ -196,7 +196,7 @@ pub fn read_input(file: &Path) -> Result<String> {
     } else {
         File::open(file).and_then(|opened| opened.take(LONGEST_INPUT).read_to_end(&mut bytes))
     };
-    read.on("read", &file)?;
+    read.on("read", file)?;
     decode(&bytes)
 }
 

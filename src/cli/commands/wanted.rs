@@ -49,13 +49,11 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
                 ui.paint(terminal::ID, one_line(&miss.message_id))
             ));
         }
-        let lengths = [
-            wanted.recurring.len(),
-            wanted.links.len(),
-            wanted.searches.len(),
-            wanted.misses.len(),
-        ];
-        if lengths == [0; 4] {
+        if wanted.recurring.is_empty()
+            && wanted.links.is_empty()
+            && wanted.searches.is_empty()
+            && wanted.misses.is_empty()
+        {
             ui.line("Nothing is wanted.");
         }
     });

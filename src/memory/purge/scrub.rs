@@ -235,7 +235,7 @@ fn split_by_text(
     Ok((tainted, clean))
 }
 
-pub fn forget_bases(memory: &Memory) -> Result<()> {
+fn forget_bases(memory: &Memory) -> Result<()> {
     let bases = memory.git.state_path(StateFile::Bases);
     files::remove(&bases).on("remove", &bases)
 }

@@ -50,13 +50,11 @@ pub fn audit(memory: &Memory, given: &[String], progress: &dyn Fn(usize, usize))
     let files = if given.is_empty() {
         tracked_instructions(&history.files, &committed)
     } else {
-        let named = given.iter().map(|path| memory.stored_path(path));
-        named
-            .map(|path| Ok(documents_at(path?, &history.files)))
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect()
+        let mut files = BTreeSet::new();
+        for path in given {
+            files.extend(documents_at(memory.stored_path(path)?, &history.files));
+        }
+        files
     };
     let mut mentions = Vec::new();
     for file in &files {

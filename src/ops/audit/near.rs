@@ -33,11 +33,8 @@ pub fn only_file_like<'f>(name: &str, files: &'f [ListedFile]) -> Option<&'f str
 }
 
 fn is_small_step(name: &str, other: &str, has_folder: bool) -> bool {
-    let (Some((stem, ending)), Some((other_stem, other_ending))) =
-        (name.rsplit_once('.'), other.rsplit_once('.'))
-    else {
-        return false;
-    };
+    let Some((stem, ending)) = name.rsplit_once('.') else { return false };
+    let Some((other_stem, other_ending)) = other.rsplit_once('.') else { return false };
     if ending != other_ending {
         let are_alike =
             |family: &&[&str]| family.contains(&ending) && family.contains(&other_ending);
@@ -45,7 +42,8 @@ fn is_small_step(name: &str, other: &str, has_folder: bool) -> bool {
     }
     let letters = |stem: &str| stem.to_lowercase().replace(['-', '_', '.'], "");
     let numbers = |stem: &str| stem.replace(|c: char| !c.is_numeric(), "");
-    let (own, theirs) = (letters(stem), letters(other_stem));
+    let own = letters(stem);
+    let theirs = letters(other_stem);
     if own.len().min(theirs.len()) < SHORTEST_STEM || numbers(stem) != numbers(other_stem) {
         return false;
     }

@@ -129,12 +129,8 @@ fn source_of<'a>(quote: &str, clusters: impl Iterator<Item = &'a Cluster>) -> Re
             if is_said && sign.kind != Kind::Failure {
                 return Ok(Source { cluster, sign, is_told: true });
             }
-            if is_said
-                || [&setting.before, &setting.after, &setting.answer]
-                    .map(String::as_str)
-                    .into_iter()
-                    .any(has_quote)
-            {
+            let around = [&setting.before, &setting.after, &setting.answer];
+            if is_said || around.iter().any(|text| has_quote(text)) {
                 found.get_or_insert(Source { cluster, sign, is_told: false });
             }
         }
@@ -153,7 +149,8 @@ fn write(curator: &Memory, note: Note, told: bool) -> Result<(Change, Claim)> {
         holder = own.as_ref().map(|(store, _)| *store);
         let old = own.map_or_else(|| notes::peek(curator, &id), |(_, old)| Ok(old))?;
         replaced = Some(old.id());
-        (subject, predicate) = (old.subject, old.predicate);
+        subject = old.subject;
+        predicate = old.predicate;
     }
     let claim = new_claim(&subject, &predicate, &object)?;
     for store in std::iter::once(curator).chain(&personal) {

@@ -78,7 +78,10 @@ pub fn run(
             Err(error) => error,
         };
         failures.push((job.id.clone(), error));
-        let Some(ids) = job.id.strip_prefix(recurring::PREFIX).filter(|_| has_runs) else { break };
+        if !has_runs {
+            break;
+        }
+        let Some(ids) = job.id.strip_prefix(recurring::PREFIX) else { break };
         set_aside(memory, ids)?;
         failed.extend(ids.split(',').map(str::to_owned));
         failures_in_a_row += 1;

@@ -202,12 +202,11 @@ impl Judge<'_, '_> {
             return Ok(false);
         }
         for (rejection, _) in key.rejections() {
-            let has_left = || {
-                Ok::<_, Error>(
-                    !layout::forms_of(self.view.git, self.base, *id, rejection)?.is_empty(),
-                )
-            };
-            if key.is_in_force(&rejection) || has_left()? {
+            if key.is_in_force(&rejection) {
+                return Ok(false);
+            }
+            let has_left = !layout::forms_of(self.view.git, self.base, *id, rejection)?.is_empty();
+            if has_left {
                 return Ok(false);
             }
         }

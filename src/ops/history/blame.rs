@@ -11,7 +11,7 @@ use crate::code::anchors::{Code, scope};
 use crate::error::{Error, Result};
 use crate::git::branch_name;
 use crate::memory::by_path::{former_paths, rules_for};
-use crate::memory::lookup::{Address, by_prefix};
+use crate::memory::lookup::{Address, SHORTEST_ID, by_prefix};
 use crate::memory::session_id;
 use crate::memory::{ClaimReport, Memory, Notice, Scope, Store, describe_with_person};
 use crate::model::{
@@ -26,9 +26,6 @@ use crate::store::{
 };
 use crate::support::dates;
 use crate::support::text::{excerpt, shell_word};
-
-/// A shorter run of hexadecimal digits is more likely a word than an id.
-const SHORTEST_ID: usize = 4;
 
 #[derive(Debug, Serialize)]
 pub struct Blame {

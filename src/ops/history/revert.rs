@@ -42,7 +42,9 @@ pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> R
     let mut change = undo(memory, targets, commit.id.to_string(), reason, &message)?;
     if !memory.is_personal() && memory.caller.agent().is_none() {
         let endings = endings_of_personal_copies(memory, &change)?;
-        if let Some(personal) = memory.personal()?.filter(|_| !endings.is_empty()) {
+        if let Some(personal) = memory.personal()?
+            && !endings.is_empty()
+        {
             change.join(undo(&personal, endings, commit.id.to_string(), reason, &message)?);
         }
     }
@@ -67,7 +69,7 @@ fn endings_of_personal_copies(memory: &Memory, undone: &Change) -> Result<Target
     let Ok(Some(personal)) = memory.personal() else { return Ok(endings) };
     let view = personal.view(&Scope::default())?;
     for note in undone.claims.iter().filter(|note| !note.state.is_live()) {
-        let id = KeyId::of(&note.subject, &note.predicate);
+        let id = note.key();
         let key = view.key(id)?;
         let ending = key.standing(note.id).and_then(|own| own.ended_by);
         if let Some(ending) = ending

@@ -16,6 +16,7 @@ use crate::model::{
 };
 use crate::ops::notes::audience::Gate;
 use crate::ops::notes::place::{Observation, place};
+use crate::ops::notes::support::CITATION_LIMIT;
 use crate::ops::notes::text::{checked_cue, checked_text, new_claim};
 use crate::secrets::{self, Fingerprints};
 use crate::store::{Message, Transaction};
@@ -23,7 +24,6 @@ use crate::support::text::excerpt;
 
 const LABEL_LIMIT: usize = 200;
 const SNIPPET_BYTE_LIMIT: usize = 64 * 1024;
-const CITATION_LIMIT: usize = 32;
 
 /// A note that has passed every check.
 struct Checked<'a> {

@@ -19,6 +19,7 @@ use crate::support::text::{for_agent, one_line, short_hash};
 
 /// The hash of the rest of the page follows, which shows whether somebody has edited it.
 const OPENING: &str = "---\ngit-lore: ";
+const HASH_DIGITS: usize = 16;
 /// File systems or Obsidian's links cannot hold these.
 const FORBIDDEN: &str = "*\"\\/<>:|?#^[]%";
 const NAME_BYTES: usize = 150;
@@ -110,7 +111,7 @@ fn page(subject: &str, claims: &[ClaimReport], names: &BTreeMap<&str, String>) -
         }
     }
     let rest = for_agent(&rest);
-    format!("{OPENING}{}\n{rest}", digest(&rest))
+    format!("{OPENING}{}\n{rest}", short_hash(rest.as_bytes(), HASH_DIGITS))
 }
 
 /// The text with an escape before each line that could pass for a line of marks.
@@ -165,12 +166,8 @@ fn relinked(text: &str, names: &BTreeMap<&str, String>) -> String {
     relinked
 }
 
-fn digest(text: &str) -> String {
-    short_hash(text, 16)
-}
-
 fn is_unedited(page: &[u8]) -> bool {
     let text = String::from_utf8_lossy(page).replace("\r\n", "\n");
     let parts = text.strip_prefix(OPENING).and_then(|rest| rest.split_once('\n'));
-    parts.is_some_and(|(hash, rest)| hash == digest(rest))
+    parts.is_some_and(|(hash, rest)| hash == short_hash(rest, HASH_DIGITS))
 }

@@ -18,7 +18,7 @@ use crate::store::View;
 use crate::store::refs::{self, REMOTES};
 
 /// Set by `init`: `true`, or `false` after `--no-hooks`.
-pub const HOOKS_KEY: &str = "lore.hooks";
+const HOOKS_KEY: &str = "lore.hooks";
 
 #[derive(Debug, Default, Serialize)]
 pub struct Setup {

@@ -36,7 +36,7 @@ pub fn install(git: &Git, path: &Path) -> Result<bool> {
         }
         git.sharing().replace_synced(path, script(&users_script).as_bytes(), Mode::Executable)
     };
-    write().on("write", &path)?;
+    write().on("write", path)?;
     Ok(HOOK_MANAGERS.iter().any(|tool| users_script.contains(tool)))
 }
 
@@ -83,7 +83,7 @@ pub fn remove(path: &Path) -> Result<bool> {
     } else {
         fs::remove_file(path)
     };
-    removed.map(|()| true).on("remove", &path)
+    removed.map(|()| true).on("remove", path)
 }
 
 pub fn is_ours(path: &Path) -> Result<bool> {
@@ -92,7 +92,7 @@ pub fn is_ours(path: &Path) -> Result<bool> {
 
 /// Empty if there is no such file.
 fn read_script(path: &Path) -> Result<String> {
-    let bytes = files::read_if_present(path).on("read", &path);
+    let bytes = files::read_if_present(path).on("read", path);
     let bytes = bytes.map_err(|error| {
         error.with_hint("make it readable or move it away, and run the command again")
     })?;

@@ -100,6 +100,7 @@ pub fn note_waiting(memory: &Memory, waits: bool) -> Result<()> {
     if memory.dry_run || waits == path.exists() {
         return Ok(());
     }
-    if waits { memory.git.sharing().replace(&path, b"") } else { files::remove(&path) }
-        .on("write", &path)
+    let written =
+        if waits { memory.git.sharing().replace(&path, b"") } else { files::remove(&path) };
+    written.on("write", &path)
 }

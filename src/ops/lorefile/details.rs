@@ -9,7 +9,9 @@ use crate::memory::ClaimReport;
 use crate::model::{
     Anchor, Byline, Event, EventId, Field, Key, KeyLog, Observed, Standing, State, Tier,
 };
-use crate::ops::notes::support::{CITATION_LIMIT, checked_triggers, require_dates_in_order};
+use crate::ops::notes::support::{
+    CITATION_LIMIT, checked_triggers, require_dates_in_order, require_few_citations,
+};
 use crate::ops::notes::text::{checked_cue, checked_text};
 use crate::secrets;
 use crate::support::dates;
@@ -108,10 +110,7 @@ pub fn check(details: &Details) -> Result<()> {
     let from = details.valid_from.as_deref().map(dates::to_stored).transpose()?;
     let until = details.until.as_deref().map(dates::to_stored).transpose()?;
     require_dates_in_order(from.as_deref(), until.as_deref())?;
-    if details.cites.len() > CITATION_LIMIT {
-        return Err(Error::input(format!("a note cites at most {CITATION_LIMIT} places"))
-            .with_hint("cite the ones that show it best"));
-    }
+    require_few_citations(details.cites.len())?;
     let places = details.cites.iter().map(|cite| &cite.place).chain(&details.scope);
     for text in places.chain(&details.origin.agent).chain(&details.origin.session) {
         secrets::refuse("the entry", text)?;

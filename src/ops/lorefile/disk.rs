@@ -99,7 +99,7 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// Replaces the file in one step, so that a crash leaves the old text or the new.
 pub fn replace_file(path: &Path, text: &str) -> Result<()> {
-    files::save(path, text).on("write", &path)
+    files::save(path, text).on("write", path)
 }
 
 /// The text with the line ends that the file has, so that a CRLF checkout stays one.

@@ -108,11 +108,8 @@ impl<'d> Planner<'_, 'd> {
         for standing in gone {
             let Some(entry) = case.entry_of(standing.id) else { continue };
             plan.removed.push(entry);
-            if case
-                .on_main
-                .standing(standing.id)
-                .is_some_and(|own| own.state.is_live() && case.on_main.is_proposal(own))
-            {
+            let on_main = case.on_main.standing(standing.id);
+            if on_main.is_some_and(|own| own.state.is_live() && case.on_main.is_proposal(own)) {
                 plan.withdrawn.push(standing.claim.as_ref().clone());
             }
             // The value that holds in its place comes back, or the merge would take that too.
@@ -152,7 +149,7 @@ impl<'d> Planner<'_, 'd> {
         // A reviewer may have edited the entry, and that counts for more than what memory has.
         placed.item.details = with_edits_of(entry, case.key, placed.item.details);
         if entry.details.as_ref().is_some_and(|old| says_the_same(old, &placed.item.details)) {
-            if !case.is_accepted_on_main(standing.id) {
+            if !case.on_main.is_accepted(standing.id) {
                 plan.standing.push(placed.report);
             }
         } else {
@@ -181,7 +178,7 @@ impl<'d> Planner<'_, 'd> {
         let replaces = replaces.or_else(|| self.document.entries.iter().find(has_marker));
         let details = details_of(key, standing, holding_renewal(key, standing, self.checker));
         let is_proposed = case.was_proposed(standing.id) && case.on_main.is_live(standing.id);
-        let is_on_main = case.is_accepted_on_main(standing.id) || is_proposed;
+        let is_on_main = case.on_main.is_accepted(standing.id) || is_proposed;
         Placed {
             item: Item {
                 section: Section::Current,
@@ -214,10 +211,6 @@ impl<'d> Case<'_, 'd> {
         self.known.iter().find(|(standing, _)| standing.id == claim).map(|(_, entry)| *entry)
     }
 
-    fn is_accepted_on_main(&self, claim: ClaimId) -> bool {
-        self.on_main.standing(claim).is_some_and(|own| own.state.is_accepted())
-    }
-
     fn was_proposed(&self, claim: ClaimId) -> bool {
         self.on_main.events_about(Some(claim)).any(|(_, event)| event.is_proposal())
     }
@@ -236,7 +229,7 @@ impl<'d> Case<'_, 'd> {
 
     fn has_rivals_among(&self, kept: &[&Standing]) -> bool {
         let new =
-            kept.iter().filter(|own| own.state.is_live() && !self.is_accepted_on_main(own.id));
+            kept.iter().filter(|own| own.state.is_live() && !self.on_main.is_accepted(own.id));
         self.key.cardinality == Cardinality::One
             && new.clone().any(|one| new.clone().any(|other| self.are_rivals(one, other)))
     }

@@ -110,11 +110,7 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, content: Content) -> R
     // The file speaks for the team, so an agent's own ref is in it only when asked for.
     let is_default =
         scope.agent.is_none() && !scope.all_agents && scope.rev.is_none() && scope.as_of.is_none();
-    let view = if is_default {
-        View::new(&memory.git, MemoryRef::Main.tip(&memory.git)?, Vec::new())
-    } else {
-        memory.view(scope)?
-    };
+    let view = if is_default { View::of_main(&memory.git)? } else { memory.view(scope)? };
     let mut in_file = HashSet::new();
     for entry in &file.entries {
         let key = view.key(entry.claim.key())?;

@@ -354,9 +354,7 @@ fn apply_entries(
     for current in settings.into_iter().chain(others) {
         let loremd::Entry { claim, line, id, .. } = current.entry;
         let placed = |error: Error| error.at(format_args!("{file}: line {line}"));
-        match checked_claim(&claim.subject, &claim.predicate, &claim.object)
-            .and_then(|_| current.entry.details.as_ref().map_or(Ok(()), details::check))
-        {
+        match check_entry(current.entry) {
             Ok(()) => applier.entry(current, reading.reviewed.contains(id))?,
             Err(error) if mode == Mode::Unattended => {
                 applier.result.notices.push(Notice::EntryLeftOut(placed(error)));
@@ -368,6 +366,12 @@ fn apply_entries(
         }
     }
     Ok(())
+}
+
+fn check_entry(entry: &loremd::Entry) -> Result<()> {
+    let Claim { subject, predicate, object } = &entry.claim;
+    checked_claim(subject, predicate, object)?;
+    entry.details.as_ref().map_or(Ok(()), details::check)
 }
 
 fn too_many_conflicts(file: &str, line: usize, claim: &Claim) -> Error {

@@ -7,12 +7,10 @@ use super::disk;
 use crate::error::Result;
 use crate::loremd::{self, Dialect, Document, is_same_text, marker};
 use crate::memory::Memory;
+use crate::memory::lookup::keys_marked;
 use crate::model::{Claim, ClaimId, Key, Standing};
 use crate::search::index::{Catalog, Tag};
 use crate::store::View;
-
-/// The length of a marker up to its second hyphen.
-const TWO_GROUPS: usize = 13;
 
 /// The claim with this text, or with this text before a formatter went over it.
 pub fn stored<'a>(key: &'a Key, claim: &Claim, dialect: Dialect) -> Option<&'a Standing> {
@@ -29,9 +27,9 @@ pub fn stored<'a>(key: &'a Key, claim: &Claim, dialect: Dialect) -> Option<&'a S
 
 /// The work tree's `.lore.md`. One that cannot be read has no entries.
 pub fn in_work_tree(memory: &Memory) -> Document {
-    let read =
-        || loremd::parse_bytes(&disk::read_if_present(&disk::lore_file(memory).ok()?).ok()??).ok();
-    read().unwrap_or_default()
+    let Ok(path) = disk::lore_file(memory) else { return Document::default() };
+    let Ok(Some(bytes)) = disk::read_if_present(&path) else { return Document::default() };
+    loremd::parse_bytes(&bytes).unwrap_or_default()
 }
 
 pub fn claims_in_file(memory: &Memory) -> HashSet<ClaimId> {
@@ -52,12 +50,7 @@ impl Markers {
                 self.0.get_or_init(|| catalog)
             }
         };
-        // Our own markers start with the first digits of a key's or a claim's id.
-        let digits = wanted[..TWO_GROUPS].replace('-', "");
-        let mut keys = catalog.keys(Tag::Marker(wanted))?;
-        keys.extend(catalog.keys_by_prefix(Tag::Id(&digits))?);
-        keys.extend(catalog.keys_by_prefix(Tag::KeyStart(&digits))?);
-        for id in keys {
+        for id in keys_marked(catalog, wanted)? {
             let key = view.key(id)?;
             if let Some(standing) = holder_in(&key, wanted) {
                 return Ok(Some(standing.claim.as_ref().clone()));

@@ -39,9 +39,11 @@ pub fn details(
 
 /// A place that somebody has typed is cited as the code has it. One that is not there cites nothing.
 fn anchor(memory: &Memory, code: &Code<'_>, cite: &Cite) -> Option<Anchor> {
-    let top = memory.top();
-    cite.anchor()
-        .or_else(|| Some(Citation::parse(&memory.git, code, top, &cite.place).ok()?.anchor))
+    if let Some(anchor) = cite.anchor() {
+        return Some(anchor);
+    }
+    let citation = Citation::parse(&memory.git, code, memory.top(), &cite.place).ok()?;
+    Some(citation.anchor)
 }
 
 fn area(code: &Code<'_>, pattern: &str) -> Area {

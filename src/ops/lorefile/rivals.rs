@@ -24,8 +24,9 @@ pub fn refuse(transaction: &mut Transaction<'_>, document: &Document, file: &str
             || key.are_apart(one, other)
             || key.kept_beside(one).contains(&other.id);
         if one.id != other.id && !may_both_hold {
-            let (title, lines) = (name(&entry.claim), (first.line, entry.line));
-            let cause = format!("{file}: lines {} and {} give {title} two texts", lines.0, lines.1);
+            let title = name(&entry.claim);
+            let cause =
+                format!("{file}: lines {} and {} give {title} two texts", first.line, entry.line);
             return Err(Error::input(cause).with_hint("keep one entry, or give each its own title"));
         }
     }

@@ -68,8 +68,7 @@ fn follow_where(
     let agent = memory.caller.agent().map(|agent| agent.name.clone());
     let teams =
         change.claims.iter().filter(|own| !own.personal && !own.subject.starts_with(WORK_PREFIX));
-    let changed =
-        teams.map(|own| Address { key: KeyId::of(&own.subject, &own.predicate), claim: own.id });
+    let changed = teams.map(|own| Address { key: own.key(), claim: own.id });
     let restated = change.restated.as_ref().map(|own| Address { key: own.key(), claim: own.id() });
     let mut notes = Vec::new();
     for Address { key, claim } in changed.chain(restated).filter(is_for_file) {

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::error::Result;
 use crate::loremd::marker;
+use crate::memory::lookup::keys_marked;
 use crate::memory::report::{Advice, NearDuplicate};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::links::{Link, links_in};
@@ -16,8 +17,6 @@ const QUERY_WORDS: usize = 24;
 const QUERY_LENGTH: usize = 400;
 const CANDIDATES: usize = 8;
 const LISTED: usize = 5;
-/// A marker of our own starts with the digits of an id: twelve, and a dash.
-const MARKER_ID_LENGTH: usize = 13;
 
 /// Follows links, and looks each name up once.
 pub struct Targets<'a> {
@@ -59,7 +58,7 @@ impl<'a> Targets<'a> {
     pub fn find(&self, name: &str) -> Result<Option<ClaimId>> {
         let mut keys = self.catalog.keys(Tag::Subject(name))?;
         if let Some(marker) = marker::parse(name) {
-            keys.extend(self.keys_marked(&marker)?);
+            keys.extend(keys_marked(self.catalog, &marker)?);
         }
         for key in keys {
             if let Some(live) = self.view.key(key)?.live().next() {
@@ -67,15 +66,6 @@ impl<'a> Targets<'a> {
             }
         }
         Ok(None)
-    }
-
-    /// An imported marker is recorded. One of our own is worked out from a key's or a claim's id.
-    fn keys_marked(&self, wanted: &str) -> Result<BTreeSet<KeyId>> {
-        let digits = wanted[..MARKER_ID_LENGTH].replace('-', "");
-        let mut keys = self.catalog.keys(Tag::Marker(wanted))?;
-        keys.extend(self.catalog.keys_by_prefix(Tag::KeyStart(&digits))?);
-        keys.extend(self.catalog.keys_by_prefix(Tag::Id(&digits))?);
-        Ok(keys)
     }
 }
 

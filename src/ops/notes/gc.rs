@@ -8,7 +8,7 @@ use crate::memory::board::ClosedItems;
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::policy::Review;
-use crate::model::{Actor, Claim, Key, Retracted, Standing, State, authority};
+use crate::model::{Actor, Claim, Event, Key, Retracted, Standing, State, authority};
 use crate::search::index::{Catalog, Tag};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Message, View};
@@ -122,8 +122,7 @@ fn remove_idle_refs(memory: &Memory, cutoff: Timestamp) -> Result<usize> {
     }
     let Some(main) = MemoryRef::Main.tip(&memory.git)? else { return Ok(0) };
     // However short the drafts' time, a ref stays for the default time.
-    let cutoff =
-        cutoff.min(memory.now - SignedDuration::from_hours(i64::from(DEFAULT_TTL_DAYS) * 24));
+    let cutoff = cutoff.min(self::cutoff(memory, DEFAULT_TTL_DAYS));
     let view = View::new(&memory.git, Some(main.clone()), Vec::new());
     let writer = memory.git.writer()?;
     let mut removed = 0;
@@ -140,12 +139,9 @@ fn remove_idle_refs(memory: &Memory, cutoff: Timestamp) -> Result<usize> {
 
 /// A draft whose time cannot be read is not shown to be old, and stays.
 fn is_older(key: &Key, draft: &Standing, cutoff: Timestamp) -> bool {
-    key.basis(draft).chain(key.renewals(draft).map(|(_, event)| event)).all(|event| {
-        event
-            .writer
-            .time
-            .as_deref()
-            .and_then(|time| time.parse::<Timestamp>().ok())
-            .is_some_and(|time| time <= cutoff)
-    })
+    let is_old = |event: &Event| {
+        let Some(time) = &event.writer.time else { return false };
+        time.parse::<Timestamp>().is_ok_and(|time| time <= cutoff)
+    };
+    key.basis(draft).all(is_old) && key.renewals(draft).all(|(_, event)| is_old(event))
 }

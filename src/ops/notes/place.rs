@@ -152,10 +152,8 @@ pub(super) fn admit(
     note_package(key, claim, &mut event, checker);
     event.body.waits |= policy::is_setting(claim) && !event.is_by_person();
     let renewal = key.standing(id).and_then(|own| renewal_by(key, own, &event, checker));
-    let names_other_triggers = event.body.on.is_some()
-        && key
-            .standing(id)
-            .is_some_and(|own| key.latest(own, |old| old.on.as_ref()) != event.body.on.as_ref());
+    let differs = |own: &Standing| key.latest(own, |old| old.on.as_ref()) != event.body.on.as_ref();
+    let names_other_triggers = event.body.on.is_some() && key.standing(id).is_some_and(differs);
     match authority::observe(key, id, event, rivals, &|rival| checker.is_stale(key, rival)) {
         Admission::Record(event) => Ok(Some(event.into_any())),
         Admission::Known if names_other_triggers => Err(Error::denied(

@@ -72,7 +72,7 @@ pub fn page(
     if let Some(claim) = claims.first()
         && memory.caller.agent().is_none()
     {
-        let key = memory.view(scope)?.key(KeyId::of(&claim.subject, &claim.predicate))?;
+        let key = memory.view(scope)?.key(claim.key())?;
         when = key.standing(claim.id).and_then(|note| key.cue(note)).map(str::to_owned);
     }
     let text = claims.first().map_or("", |claim| claim.object.as_str());

@@ -66,10 +66,7 @@ pub struct Checks(HashMap<String, bool>);
 
 impl Support {
     pub fn check(&self, memory: &Memory, code: &Code<'_>, checks: &mut Checks) -> Result<Checked> {
-        if self.files.len() > CITATION_LIMIT {
-            return Err(Error::input(format!("a note cites at most {CITATION_LIMIT} places"))
-                .with_hint("cite the ones that show it best"));
-        }
+        require_few_citations(self.files.len())?;
         let mut citations = Vec::new();
         let mut areas = Vec::new();
         for given in &self.files {
@@ -106,6 +103,14 @@ impl Support {
 
 pub fn checked_triggers<'a>(given: impl Iterator<Item = &'a str>) -> Result<Option<String>> {
     checked_text(Field::TRIGGERS, Trigger::stored(&Vec::from_iter(given))?.as_deref())
+}
+
+pub fn require_few_citations(places: usize) -> Result<()> {
+    if places > CITATION_LIMIT {
+        return Err(Error::input(format!("a note cites at most {CITATION_LIMIT} places"))
+            .with_hint("cite the ones that show it best"));
+    }
+    Ok(())
 }
 
 pub fn require_dates_in_order(from: Option<&str>, until: Option<&str>) -> Result<()> {

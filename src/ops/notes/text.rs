@@ -19,9 +19,9 @@ pub fn new_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> 
 /// A claim that some version may have stored. If it is new, `place` judges it by today's rules.
 pub fn checked_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> {
     let claim = Claim::new(subject, predicate, object)?;
-    secrets::fields(&claim)
-        .into_iter()
-        .try_for_each(|(place, text)| secrets::refuse_arriving(place, text))?;
+    for (place, text) in secrets::fields(&claim) {
+        secrets::refuse_arriving(place, text)?;
+    }
     ontology::check(&claim)?;
     Ok(claim)
 }

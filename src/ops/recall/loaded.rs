@@ -40,23 +40,25 @@ impl<'a> Loaded<'a> {
 
     fn texts(&self) -> Vec<String> {
         let client = self.memory.caller.agent().and_then(|agent| agent.client.as_deref());
+        let Some(harness) = client.and_then(harness::named) else { return Vec::new() };
         let git = self.memory.project_git();
-        let (Some(harness), Some(top)) = (client.and_then(harness::named), git.work_tree()) else {
-            return Vec::new();
-        };
+        let Some(top) = git.work_tree() else { return Vec::new() };
         let rules = &harness.rules;
-        let read = self.read.filter(|_| rules.follows_reading);
+        let read = if rules.follows_reading { self.read } else { None };
         let code = Code::current(git);
         let mut pending = self.files(rules, top, read);
         let mut seen = BTreeSet::new();
         let mut texts = Vec::new();
-        while let Some(file) = pending.pop().filter(|_| seen.len() < MOST_FILES) {
+        while seen.len() < MOST_FILES
+            && let Some(file) = pending.pop()
+        {
             let Some(path) = file.to_str().and_then(|file| paths::to_stored(top, top, file).ok())
             else {
                 continue;
             };
-            let Some(text) = code.read(&path).filter(|_| seen.insert(path)) else { continue };
-            if read.is_none() && is_conditional(&text) {
+            let Some(text) = code.read(&path) else { continue };
+            let is_new = seen.insert(path);
+            if !is_new || read.is_none() && is_conditional(&text) {
                 continue;
             }
             if rules.has_imports {

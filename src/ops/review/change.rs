@@ -65,13 +65,11 @@ impl Drift {
 #[cfg(feature = "ui")]
 pub fn lines_after(memory: &Memory, path: &str, line: u32, most: usize) -> Vec<String> {
     let code = Code::current(memory.project_git());
-    let text = code.refuse_credential_file(path, path).ok().and_then(|()| code.read(path));
-    text.iter()
-        .flat_map(|text| text.lines())
-        .skip(line as usize)
-        .take(most)
-        .map(str::to_owned)
-        .collect()
+    if code.refuse_credential_file(path, path).is_err() {
+        return Vec::new();
+    }
+    let Some(text) = code.read(path) else { return Vec::new() };
+    text.lines().skip(line as usize).take(most).map(str::to_owned).collect()
 }
 
 /// The first lines that were removed from a stale claim's evidence, or added to it.

@@ -28,7 +28,7 @@ pub fn offers(personal: &Memory) -> Result<Vec<Question>> {
         let key = key?;
         for note in key.live().filter(|note| !key.is_persons(note) && suits_team(&key, note)) {
             let teams = main.key(note.claim.key())?;
-            if teams.standing(note.id).is_none_or(|known| !known.state.is_accepted()) {
+            if !teams.is_accepted(note.id) {
                 offers.push(offer(&key, note, &teams, &checker));
             }
         }

@@ -36,7 +36,7 @@ pub fn policy(memory: &Memory) -> Result<Policy> {
         pinned.extend(own.map(|live| ClaimReport::new(&key, live, &checker)));
     }
     pinned.sort_by(|one, other| one.order().cmp(&other.order()));
-    let setting = Key::fold(main.log(Setting::Review.claim("").key())?, Cardinality::One);
+    let setting = Key::fold(main.log(Setting::Review.key())?, Cardinality::One);
     let contested = setting.live().any(|value| value.state == State::Contested);
     Ok(Policy {
         review: main.review()?,

@@ -106,9 +106,7 @@ pub fn learned(memory: &Memory, keys: &[KeyId], agent: &str) -> Result<Vec<Quest
         let on_main = examiner.main.key(*id)?;
         let seen = examiner.everyone.key(*id)?;
         for note in seen.live().filter(|note| note.state.is_accepted() && seen.is_written(note)) {
-            if is_asked(note)
-                || on_main.standing(note.id).is_some_and(|own| own.state.is_accepted())
-            {
+            if is_asked(note) || on_main.is_accepted(note.id) {
                 continue;
             }
             let subject = Subject::new(&seen, note, &examiner.checker);

@@ -50,10 +50,14 @@ fn fill(object: &CstObject, wanted: &Map<String, Value>) {
             object.append(name, input(value));
             continue;
         };
-        if let (Some(inner), Value::Object(wanted)) = (field.object_value(), value) {
+        if let Value::Object(wanted) = value
+            && let Some(inner) = field.object_value()
+        {
             fill(&inner, wanted);
         }
-        if let (Some(list), Value::Array(items)) = (field.array_value(), value) {
+        if let Value::Array(items) = value
+            && let Some(list) = field.array_value()
+        {
             add_missing(&list, items);
         }
     }

@@ -23,9 +23,10 @@ pub fn apply(
     is_for_all: bool,
     report: &mut Report,
 ) -> Result<()> {
-    let Some(top) = memory.git.work_tree().filter(|_| memory.store == Store::Project) else {
+    if memory.store != Store::Project {
         return Ok(());
-    };
+    }
+    let Some(top) = memory.git.work_tree() else { return Ok(()) };
     match direction {
         Direction::Install => start(memory, top, report),
         Direction::Remove if is_for_all => stop(memory, top, report),

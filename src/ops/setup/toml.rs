@@ -44,10 +44,14 @@ fn fill(table: &mut dyn TableLike, wanted: &Map<String, Value>) -> bool {
             is_changed = true;
         }
         let Some(item) = table.get_mut(name) else { continue };
-        if let (Some(inner), Value::Object(wanted)) = (item.as_table_like_mut(), field) {
+        if let Value::Object(wanted) = field
+            && let Some(inner) = item.as_table_like_mut()
+        {
             is_changed |= fill(inner, wanted);
         }
-        if let (Some(list), Value::Array(words)) = (item.as_array_mut(), field) {
+        if let Value::Array(words) = field
+            && let Some(list) = item.as_array_mut()
+        {
             for word in words.iter().filter_map(Value::as_str) {
                 if !list.iter().any(|listed| listed.as_str() == Some(word)) {
                     list.push(word);

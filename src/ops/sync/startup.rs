@@ -30,9 +30,7 @@ pub fn start_up(memory: &Memory, startup: Startup) -> Vec<Notice> {
         notices.push(Notice::Failed(error));
     }
     if startup == Startup::Full {
-        let mut merge = Merge::default();
-        from_file::import_reviewed_file(memory, &mut merge);
-        notices.extend(merge.notices_with_conflicts());
+        notices.extend(import_file(memory));
     }
     // Whoever has no name can only read, and a command that needs main says what is wrong with it.
     let _ = from_file::name_author(memory);
@@ -44,10 +42,14 @@ pub fn start_up(memory: &Memory, startup: Startup) -> Vec<Notice> {
 pub fn after_pull(memory: &Memory) -> Vec<Notice> {
     let mut notices = Vec::new();
     let _ = merge_fetched(memory, &mut notices);
+    notices.extend(import_file(memory));
+    notices
+}
+
+fn import_file(memory: &Memory) -> Vec<Notice> {
     let mut merge = Merge::default();
     from_file::import_reviewed_file(memory, &mut merge);
-    notices.extend(merge.notices_with_conflicts());
-    notices
+    merge.notices_with_conflicts()
 }
 
 fn bring_in(memory: &Memory, startup: Startup, notices: &mut Vec<Notice>) -> Result<()> {

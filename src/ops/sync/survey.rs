@@ -47,7 +47,8 @@ pub fn survey(memory: &Memory, remote: &Remote) -> Result<Holding> {
             && let Some(had) = had
         {
             state.set_lost(&tracking, had);
-        } else if let (Some(lost), Some(tip)) = (state.lost(&tracking), tip)
+        } else if let Some(lost) = state.lost(&tracking)
+            && let Some(tip) = tip
             && git.is_ancestor(lost, tip).unwrap_or(false)
         {
             state.set_restored(&tracking);

@@ -78,16 +78,17 @@ fn own_refs(memory: &Memory) -> Vec<(String, Oid)> {
 }
 
 /// For `lore.autoSync`. One runs and one waits; any more would find nothing left to do.
-pub fn sync_in_turn(memory: &Memory, request: &Request) -> Result<Option<Sync>> {
+pub fn sync_in_turn(memory: &Memory, request: &Request) -> Result<()> {
     let path = memory.git.lock_path(LockFile::AutoSync);
     let queue = memory.git.open_lock(LockFile::AutoSyncQueue)?;
     let turn = memory.git.open_lock(LockFile::AutoSync)?;
     if queue.try_lock().is_err() {
-        return Ok(None);
+        return Ok(());
     }
     turn.lock().on("lock", &path)?;
     drop(queue);
     let outcome = sync_out_of_sight(memory, None, request);
     memory.embed_in_background();
-    outcome.map(Some)
+    outcome?;
+    Ok(())
 }

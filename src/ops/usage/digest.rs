@@ -47,7 +47,7 @@ pub fn digest(
     session: Option<&str>,
 ) -> Result<Digest> {
     let only_session = session.map(|given| whole_id(&[memory], given)).transpose()?;
-    let since = start_of(memory, since)?;
+    let since = dates::start(since, memory.now)?;
     let only = agent.map(crate::model::caller::ref_segment);
     let view = memory.view(&Scope::everyone())?;
     let checker = memory.checker();
@@ -110,10 +110,4 @@ pub fn digest(
         session.removed.sort_by(|one, other| one.order().cmp(&other.order()));
     }
     Ok(Digest { since: dates::format(since), sessions })
-}
-
-/// As a start, a day means its first moment.
-fn start_of(memory: &Memory, given: &str) -> Result<Timestamp> {
-    let first_moment = format!("{}T00:00:00Z", given.trim()).parse();
-    first_moment.or_else(|_| dates::moment(given, memory.now))
 }

@@ -52,7 +52,8 @@ impl<'a> Worker<'a> {
     /// Ids of one kind decide. Otherwise the same agent of the same person has to do, since one
     /// session may take a task through its tools and report in its shell.
     fn made(&self, take: &Event) -> bool {
-        let (Some(caller), Some(taker)) = (self.agent, &take.writer.agent) else { return false };
+        let Some(caller) = self.agent else { return false };
+        let Some(taker) = &take.writer.agent else { return false };
         let ours = SessionId::of(&caller.name, &caller.session);
         let theirs = SessionId::of(taker, take.writer.session.as_deref().unwrap_or(taker));
         match (&ours, &theirs) {

@@ -90,8 +90,10 @@ fn own_task<'a>(
     let is_ours = |take: &Event| worker.may_finish(take);
     let task =
         name.find(board, |task| task.state == Progress::Taken && task.takes.iter().any(is_ours))?;
-    let take = task.takes.iter().find(|take| is_ours(take));
-    let (Progress::Taken, Some(take)) = (task.state, take) else {
+    if task.state != Progress::Taken {
+        return Err(not_ours(&name.slug, task));
+    }
+    let Some(take) = task.takes.iter().find(|take| is_ours(take)) else {
         return Err(not_ours(&name.slug, task));
     };
     // Subagents share a session, so a bare id may come from the worker of the earlier task.

@@ -100,17 +100,10 @@ pub fn act(mut memory: Memory, form: &Fields) -> Result<Done> {
 }
 
 fn write_note(memory: &mut Memory, form: &Fields) -> Result<Done> {
-    let files = form.get("files").lines().map(str::trim).filter(|line| !line.is_empty());
     let support = Support {
         when: form.given("when").map(str::to_owned),
-        on: form
-            .get("on")
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .map(str::to_owned)
-            .collect(),
-        files: files.map(str::to_owned).collect(),
+        on: form.lines("on"),
+        files: form.lines("files"),
         ..Support::default()
     };
     let request = write::Request {

@@ -22,6 +22,7 @@ pub fn queue(memory: &Memory, query: &Fields) -> Result<Screen> {
     let is_paged = query.given("agent").is_none();
     let shown = if is_paged { page_of(&chosen, query) } else { &chosen };
     let personal = memory.personal().ok().flatten();
+    let own_store = personal.as_ref().unwrap_or(memory);
     let in_file = lorefile::claims_in_file(memory);
     let names = Vec::from_iter(chosen.iter().map(|question| name_of(question)));
     let body = html! {
@@ -37,7 +38,7 @@ pub fn queue(memory: &Memory, query: &Fields) -> Result<Screen> {
         }
         div #queue data-waiting=(names.join(" ")) {
             @for question in shown {
-                @let store = personal.as_ref().filter(|_| question.claim().personal).unwrap_or(memory);
+                @let store = if question.claim().personal { own_store } else { memory };
                 (card(store, question, in_file.contains(&question.claim().id))?)
             }
         }

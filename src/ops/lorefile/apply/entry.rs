@@ -40,9 +40,7 @@ impl Applier<'_, '_, '_> {
         let is_uncommitted = matches!(by, Some(Editor::WorkTree));
         let key = self.key_of(&entry.claim)?;
         if policy::is_setting(&entry.claim) {
-            let is_known =
-                key.standing(entry.claim.id()).is_some_and(|known| known.state.is_accepted());
-            if !is_known && is_uncommitted {
+            if is_uncommitted && !key.is_accepted(entry.claim.id()) {
                 self.result.notices.push(Notice::PolicyInFile(name(&entry.claim)));
             }
             return Ok(());
@@ -73,7 +71,7 @@ impl Applier<'_, '_, '_> {
         }
         let key = self.key_of(&entry.claim)?;
         let Some(known) = key.standing(known.id) else { return Ok(()) };
-        replaced.retain(|(key, id)| key.standing(*id).is_some_and(|old| old.state.is_accepted()));
+        replaced.retain(|(key, id)| key.is_accepted(*id));
         // A text that was accepted once is proposed anew when the code goes back.
         let is_back = is_reviewed && known.state == State::Draft && !replaced.is_empty();
         if is_back || awaits_approval(&key, known, is_reviewed) {

@@ -92,9 +92,8 @@ impl Applier<'_, '_, '_> {
         is_accepted_now: bool,
     ) -> Result<()> {
         let entry = current.entry;
-        let Some((after, editor)) =
-            entry.details.as_ref().zip(current.retouched_by.as_ref().or(current.by.as_ref()))
-        else {
+        let Some(after) = &entry.details else { return Ok(()) };
+        let Some(editor) = current.retouched_by.as_ref().or(current.by.as_ref()) else {
             return Ok(());
         };
         let is_bare = *after == Details::default() && current.earlier_details.is_none();
@@ -224,11 +223,11 @@ impl Applier<'_, '_, '_> {
         earlier: Option<(&Key, &Standing)>,
         editor: &Editor,
     ) -> Result<()> {
-        let Some(after) =
-            current.entry.details.as_ref().filter(|after| **after != Details::default())
-        else {
+        let Some(after) = &current.entry.details else { return Ok(()) };
+        if *after == Details::default() {
             return Ok(());
-        };
+        }
+
         let key = match earlier {
             Some((key, _)) => Key::clone(key),
             None => Key::fold(Default::default(), Cardinality::One),

@@ -227,13 +227,10 @@ impl<'a, 'c> Reviser<'a, 'c> {
         let ending = Superseded { successor: Some(claim.id()), tier, ..Superseded::default() };
         let ending = authority::supersede(key, old, self.stamp.saying(ending));
         let is_asked = self.stamp.is_by_agent() && absorbed::is_awaited(&transaction.view, old.id)?;
-        let Some(ending) = ending.filter(|_| !is_asked) else {
-            return Err(Error::input(format!(
-                "a rename or retraction of note {} already waits for a person",
-                old.id.short()
-            ))
-            .with_steps("ask a person to settle it with {}", [Step::Run("review".into())]));
-        };
+        if is_asked {
+            return Err(waits_already(old));
+        }
+        let Some(ending) = ending else { return Err(waits_already(old)) };
         // A rename that waits is one draft, so that nobody can accept half of it.
         if ending.body.waits {
             event.body.waits = true;
@@ -272,6 +269,12 @@ impl Revision {
             && scale.is_none()
             && [test, falsifier, on, valid_from, until].iter().all(|detail| detail.is_none())
     }
+}
+
+fn waits_already(old: &Standing) -> Error {
+    let id = old.id.short();
+    Error::input(format!("a rename or retraction of note {id} already waits for a person"))
+        .with_steps("ask a person to settle it with {}", [Step::Run("review".into())])
 }
 
 fn contesting<'k>(key: &'k Key, own: &'k Standing) -> Option<&'k Standing> {

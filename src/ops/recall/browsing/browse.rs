@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::filter::Filter;
 use crate::error::Result;
-use crate::memory::lookup::Address;
+use crate::memory::lookup::{Address, SHORTEST_ID};
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::KeyId;
 use crate::ops::recall::search::{self, StoreReader};
@@ -16,8 +16,6 @@ pub const PAGE: usize = 40;
 const MOST_READ: usize = 5000;
 /// How many hits of a search the filters choose from.
 const MOST_HITS: usize = 1000;
-/// A shorter run of hexadecimal digits is more likely a word than an id.
-const SHORTEST_ID: usize = 4;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Whose {
@@ -102,8 +100,7 @@ fn find(reader: &StoreReader<'_>, request: &Request<'_>) -> Result<Found> {
         let wanted =
             search::Request { limit: MOST_HITS, drafts: true, stale: true, ..Default::default() };
         for hit in reader.search(&wanted, &Query::typed(query))?.claims {
-            let key = KeyId::of(&hit.claim.subject, &hit.claim.predicate);
-            best.push(Address { key, claim: hit.claim.id });
+            best.push(Address { key: hit.claim.key(), claim: hit.claim.id });
         }
     }
     let mut found = Found::default();

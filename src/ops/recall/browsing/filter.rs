@@ -133,12 +133,10 @@ impl Filter<'_> {
             let event = key.event(&id);
             let mut writer = describe_with_person(event);
             // An event that must be the same on every clone leaves its writer to its commit.
-            if event.writer.author.is_none() {
-                writer.extend(
-                    origins
-                        .of_session(note.claim.key(), id, None)?
-                        .map(|commit| commit.author.name),
-                );
+            if event.writer.author.is_none()
+                && let Some(commit) = origins.of_session(note.claim.key(), id, None)?
+            {
+                writer += &commit.author.name;
             }
             if writer.to_lowercase().contains(&author) {
                 return Ok(true);

@@ -86,6 +86,6 @@ pub fn backlinks(memory: &Memory, scope: &Scope, id: &str) -> Result<Vec<ClaimRe
 
 /// Whether only its pull request is to decide on the note.
 pub fn is_proposed(memory: &Memory, note: &ClaimReport) -> Result<bool> {
-    let key = memory.view(&Scope::default())?.key(KeyId::of(&note.subject, &note.predicate))?;
+    let key = memory.view(&Scope::default())?.key(note.key())?;
     Ok(key.standing(note.id).is_some_and(|own| own.state.is_live() && key.is_only_proposed(own)))
 }

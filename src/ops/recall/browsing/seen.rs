@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::note;
 use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
 use crate::memory::{ClaimReport, Memory, Scope};
@@ -94,9 +95,7 @@ pub fn of_note(memory: &Memory, note: &Subject) -> String {
 
 /// Fails if the note does not stand as it was shown.
 pub fn require_note(memory: &Memory, id: &str, shown: &str) -> Result<()> {
-    let address = memory.find_claim(&Scope::default(), id)?;
-    let key = memory.view(&Scope::default())?.key(address.key)?;
-    let note = Subject::new(&key, address.standing(&key)?, &memory.checker());
+    let note = note::subject(memory, &Scope::default(), id)?;
     if of_note(memory, &note) == shown {
         return Ok(());
     }

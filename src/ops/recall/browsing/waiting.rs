@@ -120,7 +120,8 @@ impl AgentsWork {
         let replaced: HashSet<ClaimId> =
             replaced.flat_map(|asked| &asked.replaces).map(|old| old.id).collect();
         for id in keys {
-            let (before, after) = (main.key(*id)?, view.key(*id)?);
+            let before = main.key(*id)?;
+            let after = view.key(*id)?;
             let is_conflict =
                 |asked: &&Question| asked.kind == QuestionKind::Conflict && asked.key == *id;
             if let Some(conflict) = questions.iter().find(is_conflict) {

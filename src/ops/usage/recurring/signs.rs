@@ -121,8 +121,10 @@ impl Step {
 
     /// Whether it is much the same command as the one that failed, and got past that error.
     fn rephrases(&self, failed: &Self, errors: &[&str]) -> bool {
-        let (Some(new), Some(old)) = (&self.command, &failed.command) else { return false };
-        let (new_words, old_words) = (words_of(new), words_of(old));
+        let Some(new) = &self.command else { return false };
+        let Some(old) = &failed.command else { return false };
+        let new_words = words_of(new);
+        let old_words = words_of(old);
         let shared = new_words.intersection(&old_words).count();
         // Another filter only shows another part of the same failure.
         let unfiltered = |command: &str| command.split('|').next().map(one_line);
@@ -156,7 +158,8 @@ pub fn of_session(store: &Store, row: SessionRow, session: &SessionReport) -> Re
     let mut signs = Vec::new();
     for thread in steps.chunk_by(|one, next| one.message.thread == next.message.thread) {
         for (at, step) in thread.iter().enumerate() {
-            let (earlier, later) = (&thread[..at], &thread[at + 1..]);
+            let earlier = &thread[..at];
+            let later = &thread[at + 1..];
             if step.is_prompt() {
                 signs.extend(of_prompt(step, earlier, later));
             } else if let Some(reason) = refusal::reason(&step.result) {

@@ -154,7 +154,8 @@ fn can_match_alike<T>(
                 if other.is_some() {
                     reached[at + 1] = true;
                 }
-            } else if let (Some(one), Some(other)) = (one, other)
+            } else if let Some(one) = one
+                && let Some(other) = other
                 && overlap(one, other)
             {
                 next[at + 1] = true;
