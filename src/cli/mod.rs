@@ -4,9 +4,11 @@ mod args;
 mod commands;
 mod editor;
 mod help;
+mod input;
 mod manual;
 mod question;
 mod render;
+mod side_by_side;
 mod terminal;
 
 use std::ffi::OsString;

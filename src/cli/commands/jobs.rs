@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::prelude::*;
+use crate::cli::input::read_input;
 use crate::error::Error;
 use crate::ops::jobs::{Dropped, Job, Outcome};
 use crate::ops::{Memory, Notice, TroubleKind};
@@ -35,7 +36,7 @@ impl Mode {
         let model = if self.print || memory.dry_run { None } else { memory.model_command() };
         let outcome = match (&self.answer, model) {
             (Some(job), _) => {
-                let answer = super::tasks::read_input(Path::new("-"))?;
+                let answer = read_input(Path::new("-"))?;
                 (work.answer)(memory, job, &answer)?
             }
             (None, Some(model)) => {

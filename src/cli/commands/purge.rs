@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use super::prelude::*;
-use super::tasks::read_input;
+use crate::cli::input::read_input;
 use crate::error::Error;
 use crate::ops::purge::Target;
 use crate::ops::purge::leak::Leak;

@@ -1,22 +1,17 @@
 //! The part of `work` that is about tasks.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use super::prelude::*;
-use crate::error::IoContext;
+use crate::cli::input::read_input;
 use crate::ops::lorefile;
 use crate::ops::work::control;
 use crate::ops::work::report::{self, TaskReport};
 use crate::ops::work::take::{self, Brief, Intent, Next};
 use crate::ops::work::templates::{self, Role};
 use crate::ops::{Change, Memory, Task};
-use crate::support::files::OnPath;
 use crate::support::lookalike;
-use crate::support::text::{decode, excerpt, one_line, printable};
-
-const LONGEST_INPUT: u64 = 1 << 20;
+use crate::support::text::{excerpt, one_line, printable};
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -187,17 +182,6 @@ fn print_brief(ui: &mut Terminal, brief: &Brief) {
         let title = lookalike::title(&subject);
         ui.line(format_args!("- {}{marks}: {title}: {}", rule.id.short(), rule.text));
     }
-}
-
-pub fn read_input(file: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = if file.to_str() == Some("-") {
-        std::io::stdin().take(LONGEST_INPUT).read_to_end(&mut bytes)
-    } else {
-        File::open(file).and_then(|opened| opened.take(LONGEST_INPUT).read_to_end(&mut bytes))
-    };
-    read.on("read", file)?;
-    decode(&bytes)
 }
 
 pub fn row(ui: &Terminal, task: &Task) -> String {

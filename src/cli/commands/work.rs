@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use super::prelude::*;
 use super::tasks;
+use crate::cli::input::read_input;
 use crate::ops::work::listing::{self, WorkItem, WorkItems};
 use crate::ops::work::{item_notes, plan};
 use crate::ops::{Change, Memory};
@@ -116,7 +117,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
 }
 
 fn plan_tasks(ui: &mut Terminal, memory: &Memory, slug: &str, file: &Path) -> Result<Exit> {
-    let items = plan::plan(memory, slug, plan::parse(&tasks::read_input(file)?)?)?;
+    let items = plan::plan(memory, slug, plan::parse(&read_input(file)?)?)?;
     if memory.dry_run {
         ui.report(&items, |ui, _| ui.line("Dry run: these tasks would be planned."));
         return Ok(Exit::Done);

@@ -43,7 +43,7 @@ struct Note {
 }
 
 /// Where a note's quote stands.
-struct Source<'a> {
+struct Quoted<'a> {
     cluster: &'a Cluster,
     sign: &'a Sign,
     is_told: bool,
@@ -119,7 +119,7 @@ fn take_note(curator: &Memory, clusters: &[&Cluster], entry: &Value) -> Result<C
 }
 
 /// The user's own words, if the quote stands there.
-fn source_of<'a>(quote: &str, clusters: impl Iterator<Item = &'a Cluster>) -> Result<Source<'a>> {
+fn source_of<'a>(quote: &str, clusters: impl Iterator<Item = &'a Cluster>) -> Result<Quoted<'a>> {
     let has_quote = |text: &str| answer::is_quoted(quote, text);
     let mut found = None;
     for cluster in clusters {
@@ -127,11 +127,11 @@ fn source_of<'a>(quote: &str, clusters: impl Iterator<Item = &'a Cluster>) -> Re
             let setting = &sign.setting;
             let is_said = has_quote(&sign.text) || has_quote(&setting.prompt);
             if is_said && sign.kind != Kind::Failure {
-                return Ok(Source { cluster, sign, is_told: true });
+                return Ok(Quoted { cluster, sign, is_told: true });
             }
             let around = [&setting.before, &setting.after, &setting.answer];
             if is_said || around.iter().any(|text| has_quote(text)) {
-                found.get_or_insert(Source { cluster, sign, is_told: false });
+                found.get_or_insert(Quoted { cluster, sign, is_told: false });
             }
         }
     }

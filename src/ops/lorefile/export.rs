@@ -11,6 +11,7 @@ use super::disk::{self, OnLoss, read_if_present, replace_file, with_line_ends_of
 use super::import::{self, Mode};
 use super::lookup::stored;
 use super::ownership::{holds_section, is_lore_file, is_without_section};
+use super::reading::read_edits;
 use crate::code::anchors::{Checker, Freshness};
 use crate::error::{Error, ErrorKind, Result};
 use crate::loremd::{self, Document, Item, is_same_text, marker, section};
@@ -214,7 +215,7 @@ pub fn write_export(memory: &Memory, export: &Export, path: &Path, on_loss: OnLo
 
 fn refuse_unimported_edits(memory: &Memory, path: &Path, document: &Document) -> Result<()> {
     let mut rehearsal = Transaction::begin(&memory.git, &MemoryRef::Main, &[])?;
-    let reading = import::read_edits(memory, path, document)?;
+    let reading = read_edits(memory, path, document)?;
     let mode = Mode::Asked { by_agent: false, force: true };
     let (_, applied) = import::apply(memory, &mut rehearsal, &reading, mode)?;
     if applied.edited.is_empty() {

@@ -13,6 +13,7 @@ mod moves;
 mod ownership;
 pub mod propose;
 mod put;
+mod reading;
 mod rejections;
 mod rivals;
 pub mod route;

@@ -16,14 +16,14 @@ use crate::support::text::one_line;
 #[derive(Clone)]
 pub struct Grounds {
     evidence: Vec<Anchor>,
-    source: Source,
+    source: CitedIn,
     /// The lines give the claim's key its value, which earns T1.
     pub(super) states_claim: bool,
 }
 
 /// Where and when the evidence was cited.
 #[derive(Clone)]
-enum Source {
+enum CitedIn {
     Now,
     /// With the old version, in this event.
     OldVersion(Box<Event>),
@@ -36,25 +36,25 @@ impl Grounds {
     pub fn cited(citations: Vec<Citation>, claim: &Claim) -> Self {
         let states_claim = states_claim(&citations, claim);
         let evidence = citations.into_iter().map(|citation| citation.anchor).collect();
-        Self { evidence, source: Source::Now, states_claim }
+        Self { evidence, source: CitedIn::Now, states_claim }
     }
 
     /// Anchors that were made now, and state nothing. There may be none.
     pub fn of_anchors(evidence: Vec<Anchor>) -> Self {
-        Self { evidence, source: Source::Now, states_claim: false }
+        Self { evidence, source: CitedIn::Now, states_claim: false }
     }
 
     /// The very lines that an agent checked.
     pub fn checked_in(renewal: &Event) -> Self {
         Self {
             evidence: renewal.evidence().to_vec(),
-            source: Source::Check(Box::new(renewal.clone())),
+            source: CitedIn::Check(Box::new(renewal.clone())),
             states_claim: renewal.tier().is_some_and(|tier| tier.is_at_least(Tier::OBSERVED)),
         }
     }
 
     pub(super) fn is_kept(&self) -> bool {
-        matches!(self.source, Source::OldVersion(_))
+        matches!(self.source, CitedIn::OldVersion(_))
     }
 
     pub(super) fn put_into(
@@ -66,9 +66,9 @@ impl Grounds {
         event.body.evidence = self.evidence;
         match &self.source {
             // What a commit of `.lore.md` says must come out the same in every clone.
-            Source::Now if checker.code().branch.is_none() && event.code.branch.is_none() => {}
-            Source::Now => checker.relate_to_default(event, claim),
-            Source::OldVersion(source) | Source::Check(source) => {
+            CitedIn::Now if checker.code().branch.is_none() && event.code.branch.is_none() => {}
+            CitedIn::Now => checker.relate_to_default(event, claim),
+            CitedIn::OldVersion(source) | CitedIn::Check(source) => {
                 event.body.carry_from(source.cited_at());
             }
         }
@@ -114,7 +114,7 @@ impl Reviser<'_, '_> {
         let source = key.merge_of_proposal(&id).unwrap_or(source);
         Grounds {
             evidence,
-            source: Source::OldVersion(Box::new(source.clone())),
+            source: CitedIn::OldVersion(Box::new(source.clone())),
             states_claim: false,
         }
     }

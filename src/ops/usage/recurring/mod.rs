@@ -4,6 +4,7 @@ mod failures;
 pub mod lessons;
 pub mod sentences;
 mod signs;
+mod steps;
 pub mod typed;
 
 use std::cmp::Reverse;
