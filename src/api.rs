@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::Opening;
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::model::State;
 use crate::model::caller::{Agent, Caller};
 use crate::ops::notes::support::Support;

@@ -21,7 +21,7 @@ use self::commands::Command;
 use self::help::Listing;
 use self::terminal::{ColorChoice, Terminal};
 use crate::app::{self, Opening, Startup};
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, Result};
 use crate::harness;
 use crate::ops::{Memory, sync};
 use crate::support::files::OnPath;

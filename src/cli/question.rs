@@ -8,7 +8,6 @@ use crate::model::Claim;
 use crate::ops::review::change::{Drift, Successor};
 use crate::ops::review::queue::{Attribution, Question, QuestionKind, Subject};
 use crate::ops::{ClaimReport, Located, Memory, is_unsaid};
-use crate::support::dates;
 use crate::support::text::{count, one_line, printable};
 
 /// Of a longer run of unchanged lines, only the ends are shown.

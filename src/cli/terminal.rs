@@ -240,7 +240,10 @@ pub fn progress_bar(template: &'static str) -> ProgressBar {
 }
 
 /// Shows a bar while the work runs. The work tells how much is done, and of how much.
-pub fn counting<T>(template: &'static str, work: impl FnOnce(&dyn Fn(usize, usize)) -> T) -> T {
+pub fn counting<T>(
+    template: &'static str,
+    work: impl FnOnce(&(dyn Fn(usize, usize) + Sync)) -> T,
+) -> T {
     let bar = progress_bar(template);
     let outcome = work(&|done, total| {
         bar.set_length(total as u64);

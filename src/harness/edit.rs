@@ -1,7 +1,5 @@
 //! Which lines of a file an editing tool changes.
 
-use serde_json::Value;
-
 use super::payload::{Moment, PATCH_FIELDS, Payload};
 use crate::support::text::{LineIndex, with_line_feeds};
 

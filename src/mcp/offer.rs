@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::tools::{Listed, TOOLS, Tool};
 use super::withheld;
-use crate::app::{Opening, Startup};
+use crate::app::Opening;
 use crate::model::caller::Caller;
 use crate::ops::delivery::identity::{Origin, Run};
 use crate::ops::jobs::ledger;

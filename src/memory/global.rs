@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Memory, Store};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::git::Git;
 use crate::model::caller::Caller;
 use crate::support::files::OnPath;

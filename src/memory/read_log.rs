@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{ClaimReport, Memory};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::git::StateFile;
 use crate::model::ClaimId;
 use crate::secrets;

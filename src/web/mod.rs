@@ -22,7 +22,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use self::fields::Fields;
 use self::guard::{Admission, Guard};
-use crate::app::{Opening, Startup};
+use crate::app::Opening;
 use crate::error::{Error, IoContext, Result};
 use crate::model::caller::Caller;
 use crate::ops::Memory;

@@ -3,7 +3,6 @@ use crate::model::Kind;
 use crate::ops::history::blame::{Blamed, Request};
 use crate::ops::history::event::EventReport;
 use crate::ops::{SignatureState, history};
-use crate::support::dates;
 use crate::support::text::one_line;
 
 /// Show who taught a note, from what, and whether it still holds

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use super::prelude::*;
-use crate::error::IoContext;
 use crate::ops::lorefile::driver;
 use crate::support::files::OnPath;
 

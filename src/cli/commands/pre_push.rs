@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use super::prelude::*;
-use crate::app::{Opening, Startup};
+use crate::app::Opening;
 use crate::error::Error;
 use crate::ops::Notice;
 use crate::ops::init::{self};

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::prelude::*;
 
-use crate::app::{Opening, Startup};
+use crate::app::Opening;
 use crate::cli::open_with;
 use crate::error::Error;
 use crate::ops::sync::{Direction, Request, Sync, Traffic, Trigger, Watch};

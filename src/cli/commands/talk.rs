@@ -1,8 +1,6 @@
 use super::prelude::*;
 use crate::ops::notes;
 use crate::ops::notes::talk::{Comment, Request};
-use crate::support::dates;
-use crate::support::text::one_line;
 
 /// Read the discussion beside a claim, or add to it
 ///

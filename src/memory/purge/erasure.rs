@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::git::{Git, Mode, Oid, StateFile, Writer};
 use crate::memory::Notice;
 use crate::store::purged::Tombstone;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::erasure::Erasure;
 use super::secrets;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, Result};
 use crate::git::{Commit, Oid, StateFile, Writer};
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::search::index;

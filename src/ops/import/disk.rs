@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use super::formats::Files;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Git, Oid};
-use crate::memory::Memory;
 use crate::support::files::{OnPath, RealPath};
 use crate::support::text::decode;
 

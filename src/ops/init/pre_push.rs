@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::pushed_branches;
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 pub use crate::git::push_hook::{Place, is_live, place};
 use crate::git::{Git, Mode};
 use crate::memory::exchange::{share, unpromoted};

@@ -3,15 +3,13 @@
 use std::sync::Arc;
 
 use crate::code::anchors::{Checker, Freshness};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::loremd::{Cite, Details, Entry, Item, Origin, Section};
 use crate::memory::ClaimReport;
 use crate::model::{
     Anchor, Byline, Event, EventId, Field, Key, KeyLog, Observed, Standing, State, Tier,
 };
-use crate::ops::notes::support::{
-    CITATION_LIMIT, checked_triggers, require_dates_in_order, require_few_citations,
-};
+use crate::ops::notes::support::{checked_triggers, require_dates_in_order, require_few_citations};
 use crate::ops::notes::text::{checked_cue, checked_text};
 use crate::secrets;
 use crate::support::dates;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::disk::{read_if_present, replace_file, with_line_ends_of};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::git::{Git, Mode};
 use crate::loremd;
 use crate::support::files::{self, OnPath, RealPath};

@@ -9,7 +9,7 @@ use crate::loremd::{self, Dialect, Document, is_same_text, marker};
 use crate::memory::Memory;
 use crate::memory::lookup::keys_marked;
 use crate::model::{Claim, ClaimId, Key, Standing};
-use crate::search::index::{Catalog, Tag};
+use crate::search::index::Catalog;
 use crate::store::View;
 
 /// The claim with this text, or with this text before a formatter went over it.

@@ -8,7 +8,7 @@ use crate::memory::lookup::keys_marked;
 use crate::memory::report::{Advice, NearDuplicate};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::links::{Link, links_in};
-use crate::model::{Cardinality, Claim, ClaimId, KeyId};
+use crate::model::{Cardinality, Claim, ClaimId};
 use crate::search::index::{Catalog, Fingerprint, Query, Summary, Tag, is_prose, text_to_embed};
 use crate::store::View;
 use crate::support::text::excerpt;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::list;
 use crate::error::{Error, Result};
 use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::{KeyId, canonical};
+use crate::model::canonical;
 use crate::step::Step;
 use crate::support::text::{excerpt, one_line};
 

@@ -12,7 +12,7 @@ mod show;
 mod timeline;
 
 use super::prelude::*;
-use crate::app::{Opening, Startup};
+use crate::app::Opening;
 use crate::harness::transcript::Kind;
 use crate::model::caller::Caller;
 use crate::ops::sessions::{self, FilterRequest, MessageReport, ReadRequest, SessionReport};

@@ -2,7 +2,6 @@
 
 use crate::error::Result;
 use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::KeyId;
 use crate::model::links::{Link, links_in};
 use crate::model::{ClaimId, Standing, State};
 use crate::ops::notes::advice::Targets;
