@@ -8,7 +8,6 @@ use crate::model::Claim;
 use crate::ops::review::change::{Drift, Successor};
 use crate::ops::review::queue::{Attribution, Question, QuestionKind, Subject};
 use crate::ops::{ClaimReport, Located, Memory, is_unsaid};
-use crate::support::dates;
 use crate::support::text::{count, one_line, printable};
 
 /// Of a longer run of unchanged lines, only the ends are shown.
@@ -94,12 +93,7 @@ fn what_is_at_stake(ui: &mut Terminal, question: &Question) {
 }
 
 fn signature(word: &Attribution) -> String {
-    let when = word
-        .time
-        .as_deref()
-        .map(|time| format!(" on {}", one_line(dates::day(time))))
-        .unwrap_or_default();
-    format!("{}{when}", word.writer)
+    format!("{}{}", word.writer, render::on_day(word.time.as_deref()))
 }
 
 fn evidence(ui: &mut Terminal, located: &Located, claim: &Claim, memory: &Memory) {

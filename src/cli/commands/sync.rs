@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::prelude::*;
 
-use crate::app::{Opening, Startup};
+use crate::app::Opening;
 use crate::cli::open_with;
 use crate::error::Error;
 use crate::ops::sync::{Direction, Request, Sync, Traffic, Trigger, Watch};
@@ -109,7 +109,7 @@ fn reopen(ui: &mut Terminal, folder: &StartingFolder, on_failure: impl Fn(&Error
     let mut last_trouble = String::new();
     loop {
         folder.enter_again();
-        let error = match open_with(ui, Opening { startup: Startup::Skip, ..Opening::default() }) {
+        let error = match open_with(ui, Opening::as_is()) {
             Ok(memory) => return memory,
             Err(error) => error,
         };

@@ -1,8 +1,6 @@
 use super::prelude::*;
 use crate::ops::notes;
 use crate::ops::notes::talk::{Comment, Request};
-use crate::support::dates;
-use crate::support::text::one_line;
 
 /// Read the discussion beside a claim, or add to it
 ///
@@ -42,7 +40,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
 
 pub(super) fn print_comments(ui: &mut Terminal, comments: &[Comment]) {
     for comment in comments {
-        let day = one_line(comment.time.as_deref().map_or("", dates::day));
+        let day = render::day(comment.time.as_deref());
         ui.line(format_args!("  {day} {}", ui.paint(terminal::STRONG, &comment.writer)));
         render::indented(ui, "      ", &comment.text);
     }

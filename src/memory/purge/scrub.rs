@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use super::erasure::Erasure;
 use super::secrets;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, Result};
 use crate::git::{Commit, Oid, StateFile, Writer};
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::search::index;
 use crate::store::purged::{self, Tombstone};
 use crate::store::refs::{self, MemoryRef, REMOTES, SYNCED};
 use crate::store::rewrite::{Rewritten, rewrite};
+use crate::support::files::{self, OnPath};
 
 /// Holds a rewritten history until it is merged or pushed, so that `git gc` leaves it alone.
 const REWRITTEN: &str = "refs/lore-rewritten";
@@ -234,7 +235,7 @@ fn split_by_text(
     Ok((tainted, clean))
 }
 
-pub fn forget_bases(memory: &Memory) -> Result<()> {
+fn forget_bases(memory: &Memory) -> Result<()> {
     let bases = memory.git.state_path(StateFile::Bases);
-    crate::support::files::remove(&bases).doing(|| format!("remove {}", bases.display()))
+    files::remove(&bases).on("remove", &bases)
 }

@@ -18,6 +18,7 @@ use crate::git::ListedFile;
 use crate::harness::instructions;
 use crate::memory::Memory;
 use crate::ops::work::templates;
+use crate::support::text::file_name;
 
 #[derive(Serialize)]
 pub struct Audit {
@@ -49,13 +50,11 @@ pub fn audit(memory: &Memory, given: &[String], progress: &dyn Fn(usize, usize))
     let files = if given.is_empty() {
         tracked_instructions(&history.files, &committed)
     } else {
-        let named = given.iter().map(|path| memory.stored_path(path));
-        named
-            .map(|path| Ok(documents_at(path?, &history.files)))
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect()
+        let mut files = BTreeSet::new();
+        for path in given {
+            files.extend(documents_at(memory.stored_path(path)?, &history.files));
+        }
+        files
     };
     let mut mentions = Vec::new();
     for file in &files {
@@ -150,10 +149,6 @@ fn drop_paths_in_code(findings: &mut Vec<Finding>, history: &CodeHistory) {
         };
         findings.retain(|finding| finding.kind != NameKind::Path || !is_quoted(&finding.name));
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn holds_instructions(path: &str) -> bool {

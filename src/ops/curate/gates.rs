@@ -43,7 +43,7 @@ struct Note {
 }
 
 /// Where a note's quote stands.
-struct Source<'a> {
+struct Quoted<'a> {
     cluster: &'a Cluster,
     sign: &'a Sign,
     is_told: bool,
@@ -119,7 +119,7 @@ fn take_note(curator: &Memory, clusters: &[&Cluster], entry: &Value) -> Result<C
 }
 
 /// The user's own words, if the quote stands there.
-fn source_of<'a>(quote: &str, clusters: impl Iterator<Item = &'a Cluster>) -> Result<Source<'a>> {
+fn source_of<'a>(quote: &str, clusters: impl Iterator<Item = &'a Cluster>) -> Result<Quoted<'a>> {
     let has_quote = |text: &str| answer::is_quoted(quote, text);
     let mut found = None;
     for cluster in clusters {
@@ -127,15 +127,11 @@ fn source_of<'a>(quote: &str, clusters: impl Iterator<Item = &'a Cluster>) -> Re
             let setting = &sign.setting;
             let is_said = has_quote(&sign.text) || has_quote(&setting.prompt);
             if is_said && sign.kind != Kind::Failure {
-                return Ok(Source { cluster, sign, is_told: true });
+                return Ok(Quoted { cluster, sign, is_told: true });
             }
-            if is_said
-                || [&setting.before, &setting.after, &setting.answer]
-                    .map(String::as_str)
-                    .into_iter()
-                    .any(has_quote)
-            {
-                found.get_or_insert(Source { cluster, sign, is_told: false });
+            let around = [&setting.before, &setting.after, &setting.answer];
+            if is_said || around.iter().any(|text| has_quote(text)) {
+                found.get_or_insert(Quoted { cluster, sign, is_told: false });
             }
         }
     }
@@ -153,7 +149,8 @@ fn write(curator: &Memory, note: Note, told: bool) -> Result<(Change, Claim)> {
         holder = own.as_ref().map(|(store, _)| *store);
         let old = own.map_or_else(|| notes::peek(curator, &id), |(_, old)| Ok(old))?;
         replaced = Some(old.id());
-        (subject, predicate) = (old.subject, old.predicate);
+        subject = old.subject;
+        predicate = old.predicate;
     }
     let claim = new_claim(&subject, &predicate, &object)?;
     for store in std::iter::once(curator).chain(&personal) {

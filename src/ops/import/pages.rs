@@ -15,10 +15,11 @@ use crate::ops::lorefile::OnLoss;
 use crate::ops::notes;
 use crate::step::Step;
 use crate::support::files::{self, OnPath};
-use crate::support::text::{for_agent, one_line};
+use crate::support::text::{for_agent, one_line, short_hash};
 
 /// The hash of the rest of the page follows, which shows whether somebody has edited it.
 const OPENING: &str = "---\ngit-lore: ";
+const HASH_DIGITS: usize = 16;
 /// File systems or Obsidian's links cannot hold these.
 const FORBIDDEN: &str = "*\"\\/<>:|?#^[]%";
 const NAME_BYTES: usize = 150;
@@ -92,8 +93,7 @@ fn page_names<'a>(subjects: impl Iterator<Item = &'a String>) -> BTreeMap<&'a st
         let name = if !plain.is_empty() && taken.insert(plain.to_lowercase()) {
             plain.to_owned()
         } else {
-            let hash = blake3::hash(subject.as_bytes()).to_hex();
-            format!("{plain} {}", &hash[..8]).trim().to_owned()
+            format!("{plain} {}", short_hash(subject, 8)).trim().to_owned()
         };
         names.insert(subject.as_str(), name);
     }
@@ -111,7 +111,7 @@ fn page(subject: &str, claims: &[ClaimReport], names: &BTreeMap<&str, String>) -
         }
     }
     let rest = for_agent(&rest);
-    format!("{OPENING}{}\n{rest}", digest(&rest))
+    format!("{OPENING}{}\n{rest}", short_hash(rest.as_bytes(), HASH_DIGITS))
 }
 
 /// The text with an escape before each line that could pass for a line of marks.
@@ -166,12 +166,8 @@ fn relinked(text: &str, names: &BTreeMap<&str, String>) -> String {
     relinked
 }
 
-fn digest(text: &str) -> String {
-    blake3::hash(text.as_bytes()).to_hex()[..16].to_owned()
-}
-
 fn is_unedited(page: &[u8]) -> bool {
     let text = String::from_utf8_lossy(page).replace("\r\n", "\n");
     let parts = text.strip_prefix(OPENING).and_then(|rest| rest.split_once('\n'));
-    parts.is_some_and(|(hash, rest)| hash == digest(rest))
+    parts.is_some_and(|(hash, rest)| hash == short_hash(rest, HASH_DIGITS))
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::list;
 use crate::error::{Error, Result};
 use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::{KeyId, canonical};
+use crate::model::canonical;
 use crate::step::Step;
 use crate::support::text::{excerpt, one_line};
 
@@ -72,7 +72,7 @@ pub fn page(
     if let Some(claim) = claims.first()
         && memory.caller.agent().is_none()
     {
-        let key = memory.view(scope)?.key(KeyId::of(&claim.subject, &claim.predicate))?;
+        let key = memory.view(scope)?.key(claim.key())?;
         when = key.standing(claim.id).and_then(|note| key.cue(note)).map(str::to_owned);
     }
     let text = claims.first().map_or("", |claim| claim.object.as_str());

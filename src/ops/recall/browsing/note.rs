@@ -2,7 +2,6 @@
 
 use crate::error::Result;
 use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::KeyId;
 use crate::model::links::{Link, links_in};
 use crate::model::{ClaimId, Standing, State};
 use crate::ops::notes::advice::Targets;
@@ -86,6 +85,6 @@ pub fn backlinks(memory: &Memory, scope: &Scope, id: &str) -> Result<Vec<ClaimRe
 
 /// Whether only its pull request is to decide on the note.
 pub fn is_proposed(memory: &Memory, note: &ClaimReport) -> Result<bool> {
-    let key = memory.view(&Scope::default())?.key(KeyId::of(&note.subject, &note.predicate))?;
+    let key = memory.view(&Scope::default())?.key(note.key())?;
     Ok(key.standing(note.id).is_some_and(|own| own.state.is_live() && key.is_only_proposed(own)))
 }

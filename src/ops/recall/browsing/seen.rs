@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::note;
 use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
 use crate::memory::{ClaimReport, Memory, Scope};
@@ -10,9 +11,10 @@ use crate::ops::review::questions;
 use crate::ops::review::queue::{self, Question, Subject};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::tracking;
+use crate::support::text::short_hash;
 
 fn fingerprint(value: &Value) -> String {
-    blake3::hash(value.to_string().as_bytes()).to_hex()[..16].to_owned()
+    short_hash(value.to_string(), 16)
 }
 
 /// It changes with memory and with the checked-out code.
@@ -93,9 +95,7 @@ pub fn of_note(memory: &Memory, note: &Subject) -> String {
 
 /// Fails if the note does not stand as it was shown.
 pub fn require_note(memory: &Memory, id: &str, shown: &str) -> Result<()> {
-    let address = memory.find_claim(&Scope::default(), id)?;
-    let key = memory.view(&Scope::default())?.key(address.key)?;
-    let note = Subject::new(&key, address.standing(&key)?, &memory.checker());
+    let note = note::subject(memory, &Scope::default(), id)?;
     if of_note(memory, &note) == shown {
         return Ok(());
     }
