@@ -218,7 +218,8 @@ mod tests {
     #[test]
     fn the_docs_show_this_table() {
         let rows: String = all().map(files_row).collect();
-        let is_there = include_str!("../../docs/reference/harnesses.md").contains(&format!("---|\n{rows}\n"));
+        let is_there =
+            include_str!("../../docs/reference/harnesses.md").contains(&format!("---|\n{rows}\n"));
         assert!(is_there, "docs/reference/harnesses.md needs these rows:\n{rows}");
     }
 }

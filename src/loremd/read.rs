@@ -11,7 +11,6 @@ use super::syntax::{
 use super::{marker, padding, section};
 use crate::error::{Error, Result};
 use crate::model::{Claim, ClaimId};
-use crate::step::Step;
 use crate::support::text::decode;
 
 pub const SIZE_LIMIT: usize = 64 << 20;
@@ -246,7 +245,7 @@ impl<'a> EntryReader<'a> {
                 "line {}: this comment is never closed",
                 self.at + 1
             ))
-            .with_steps("end it with {}", [Step::Flag(">")]));
+            .with_hint("end it with `-->`"));
         };
         let last = self.at + length;
         let (end, rest) = self.lines[last].split_once("-->").unwrap_or_default();

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::origin::Origin;
+use crate::shorthand::words;
 use crate::world::Repo;
 
 fn write_batch(
@@ -172,7 +173,7 @@ fn a_symbol_that_is_gone_is_found_again_wherever_it_comes_back() {
     repo.git(&["rm", "a.py"]);
     repo.commit_all("Drop it");
     assert!(!is_fresh());
-    let again = repo.with_env("GIT_LORE_TRACE", "1").typed("search Rates").success();
+    let again = repo.with_env("GIT_LORE_TRACE", "1").typed("search Rates --stale").success();
     assert!(again.stdout.contains("stale") && !again.stderr.contains("ls-files"), "{again}");
 
     repo.write("b.py", definition);
@@ -182,4 +183,17 @@ fn a_symbol_that_is_gone_is_found_again_wherever_it_comes_back() {
     assert!(!is_fresh());
     repo.git(&["checkout", "b.py"]);
     assert!(is_fresh());
+}
+
+#[test]
+fn input_past_the_limit_is_called_too_large() {
+    let repo = Repo::project();
+    repo.typed("work start big").success();
+    let plan = json!([{"id": "a", "title": "x".repeat(1 << 20)}]).to_string();
+    repo.write("plan.json", &plan);
+    for line in
+        ["work plan big --tasks plan.json", "work plan big --tasks -", "curate --answer job:x"]
+    {
+        repo.run("git-lore", &words(line), plan.as_str()).exits(1).notes("too large");
+    }
 }

@@ -110,6 +110,9 @@ fn a_note_whose_file_was_rewritten_says_so_and_ranks_lower_until_it_is_confirmed
     assert_eq!(repo.finds("quota"), ["Quota errors", "Quota"]);
     let text = read(&repo, "src/quota.js");
     assert!(text.contains("changed much") && text.contains("supersede ID"), "{text}");
+    let listed = repo.json(&["search", "five"])["claims"][0].clone();
+    assert_eq!(listed["churned"], true);
+    repo.run("git-lore", &["write", "--batch", "--dry-run"], listed.to_string()).success();
     repo.change(&format!("verify {id} --held"));
     assert_eq!(repo.finds("quota"), ["Quota", "Quota errors"]);
 }

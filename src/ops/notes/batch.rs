@@ -13,7 +13,7 @@ use crate::support::text::{decode_from_line, excerpt, utf8_stream};
 const SHAPE: &str = r#"each line is one object, like {"subject": "…", "predicate": "…", "object": "…", "files": ["PATH:A-B"]}; nothing was written"#;
 
 /// What `--json` adds to a claim. Such output may be fed back, and none of it can be declared.
-const WORKED_OUT: [&str; 19] = [
+const WORKED_OUT: [&str; 20] = [
     "id",
     "state",
     "freshness",
@@ -33,6 +33,7 @@ const WORKED_OUT: [&str; 19] = [
     "unreviewed",
     "renewed",
     "pinned",
+    "churned",
 ];
 
 /// Above the longest claim that the limits on its fields allow, however it is escaped.

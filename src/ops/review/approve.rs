@@ -158,14 +158,17 @@ fn drafts_to_approve<'k>(
         return Vec::new();
     }
     if key.cardinality == Cardinality::One {
+        let has_rival = |own: &Standing, among: &[&Standing]| {
+            among.iter().any(|other| other.id != own.id && !key.are_apart(own, other))
+        };
         // A draft beside an active claim is meant to take its place.
-        if open.iter().any(|live| is_draft(live)) {
-            open.retain(|live| is_draft(live));
-        }
-        if open.len() > 1 {
-            let ids = open.iter().map(|draft| draft.id).collect();
-            notices.push(Notice::RivalDrafts(open[0].claim.subject.clone(), ids));
-            return Vec::new();
+        let drafts = Vec::from_iter(open.iter().copied().filter(|live| is_draft(live)));
+        open.retain(|live| is_draft(live) || !has_rival(live, &drafts));
+        let rivals = Vec::from_iter(open.iter().copied().filter(|live| has_rival(live, &open)));
+        if let Some(first) = rivals.first() {
+            let ids = Vec::from_iter(rivals.iter().map(|draft| draft.id));
+            open.retain(|live| !ids.contains(&live.id));
+            notices.push(Notice::RivalDrafts(first.claim.subject.clone(), ids));
         }
     }
     open.retain(|live| is_wanted(live));
@@ -193,17 +196,21 @@ fn refuse_rival_drafts(
     transaction: &mut Transaction<'_>,
     addresses: &BTreeSet<Address>,
 ) -> Result<()> {
-    let mut chosen: BTreeMap<KeyId, Address> = BTreeMap::new();
+    let mut chosen: BTreeMap<KeyId, Vec<Standing>> = BTreeMap::new();
     for address in addresses {
         let key = transaction.key(address.key)?;
         let target = address.standing(&key)?;
         let competes = key.cardinality == Cardinality::One
             && target.state == State::Draft
             && target.pending_removals.is_empty();
-        if competes && let Some(rival) = chosen.insert(address.key, *address) {
+        if !competes {
+            continue;
+        }
+        let earlier = chosen.entry(address.key).or_default();
+        if let Some(rival) = earlier.iter().find(|other| !key.are_apart(target, other)) {
             let message = format!(
                 "{} and {} are rival values under one title",
-                rival.claim.short(),
+                rival.id.short(),
                 address.claim.short()
             );
             let category = shell_word(&target.claim.predicate);
@@ -212,6 +219,7 @@ fn refuse_rival_drafts(
                 [Step::Run(format!("ontology set {category} many"))],
             ));
         }
+        earlier.push(target.clone());
     }
     Ok(())
 }

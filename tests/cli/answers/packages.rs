@@ -122,3 +122,17 @@ fn a_proposal_leaves_the_other_packages_entry_in_the_file() {
         assert!(file.contains("web1") && file.contains("api1"), "{file}");
     }
 }
+
+#[test]
+fn drafts_about_different_packages_are_approved_together() {
+    for by_id in [false, true] {
+        let (_origin, repo) = monorepo();
+        let agent = repo.as_agent("scout");
+        let ids = [about_web(&agent, "web1"), about_api(&agent, "api1")];
+        repo.typed("promote scout").success();
+        assert_eq!(notes(&repo), ["api1 draft", "web1 draft"]);
+        let chosen = if by_id { ids.join(" ") } else { "--all-drafts".into() };
+        repo.typed(&format!("approve {chosen}")).success();
+        assert_eq!(notes(&repo), ["api1 active", "web1 active"]);
+    }
+}
