@@ -97,7 +97,7 @@ class Trial:
 
         def brief() -> None:
             # The hook exits 0 even when it fails, so only its text shows that it did the work.
-            if "## Relevant " not in self.store.lore(
+            if "# Project memory" not in self.store.lore(
                 "hook", "claude-code", stdin=json.dumps(payload)
             ):
                 raise SystemExit("the hook gave no briefing")

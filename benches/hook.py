@@ -10,6 +10,7 @@ import shutil
 import sys
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -18,12 +19,27 @@ from pathlib import Path
 from common import World, interleaved_medians, positive, sealed_world
 from compare import processor_time
 from replay import clone
+from stores import Claim, as_lines
 
-PROMPT = "The upgrade command fails when the download is interrupted. Find out why, and fix it."
+PROMPT = "debug-files check works from source, but the binary cannot locate the WASM parser. Why?"
+LESSONS = 20
+
+
+def lessons() -> list[Claim]:
+    """Personal notes whose triggers each call has to look at."""
+    return [
+        {
+            "subject": f"Lesson {number}",
+            "predicate": "gotcha",
+            "object": "Pass --frozen.",
+            "on": [f"command:tool{number} run", f"error:tool{number} failed"],
+        }
+        for number in range(LESSONS)
+    ]
 
 
 class Checkout:
-    def __init__(self, world: World, project: Path, notes: Path) -> None:
+    def __init__(self, world: World, project: Path, notes: Path, has_lessons: bool) -> None:
         self.world = world
         self.path = clone(world, project)
         (self.path / "unnoted.txt").write_text("No note is about this file.\n")
@@ -33,10 +49,23 @@ class Checkout:
         self.run("git", "add", "--all")
         self.run("git", "commit", "-qm", "Notes")
         self.run("git-lore", "import")
+        if has_lessons:
+            self.run("git-lore", "write", "--personal", "--batch", stdin=as_lines(lessons()))
         self.run("git-lore", "search", "upgrade")
         # A file that has only just been written would count as changed by the first command.
         time.sleep(3)
         self.hook("SessionStart", source="startup")
+        self.noted = self.file_with_usual_notes()
+        self.hook("PostToolUse", tool_name="Read", tool_input={"file_path": self.noted})
+
+    def file_with_usual_notes(self) -> str:
+        """Of the files that notes are about, three in four have no more than this one."""
+        claims = json.loads(self.run("git-lore", "list", "--json"))["claims"]
+        cited = Counter(place["path"] for claim in claims for place in claim["evidence"])
+        files = sorted(
+            (count, path) for path, count in cited.items() if (self.path / path).is_file()
+        )
+        return str(self.path / files[len(files) * 3 // 4][1])
 
     def run(self, *command: str, stdin: str = "") -> str:
         return self.world.run(self.path, *command, stdin=stdin)
@@ -65,6 +94,12 @@ class Checkout:
             "After a command": partial(self.is_silent, "PostToolUse", "Bash", command="make"),
             "After a read": partial(self.is_silent, "PostToolUse", "Read", file_path=file),
             "After an edit": partial(self.is_silent, "PostToolUse", "Edit", file_path=file),
+            "A noted file, read again": partial(
+                self.is_silent, "PostToolUse", "Read", file_path=self.noted
+            ),
+            "A noted file, edited": partial(
+                self.is_silent, "PostToolUse", "Edit", file_path=self.noted
+            ),
             "A session's start": partial(self.speaks, "SessionStart", source="startup"),
             "A prompt": partial(self.speaks, "UserPromptSubmit", prompt=PROMPT),
         }
@@ -93,7 +128,10 @@ def main() -> None:
             os.environ["GIT_LORE"] = options.old
             worlds["old"] = stack.enter_context(sealed_world())
         project = options.project.resolve()
-        checkouts = {name: Checkout(world, project, options.notes) for name, world in worlds.items()}
+        checkouts = {
+            name: Checkout(world, project, options.notes, has_lessons=name == "new")
+            for name, world in worlds.items()
+        }
         for call in checkouts["new"].calls():
             report(checkouts, call, call, options.runs)
         if not options.model:

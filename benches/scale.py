@@ -18,10 +18,11 @@ from pathlib import Path
 from common import Cost, interleaved_medians, interleaved_timers, positive, sealed_world, timed
 from corpus import COMMON_WORDS, Corpus
 from servers import connected, install_peer
-from stores import Notes, Store, as_lines, build, start_repository
+from stores import Notes, Store, add_random_vectors, as_lines, build, start_repository
 
 MOST_COMMITS = 10_000
 SERVER_CALLS = 10_000
+QUESTION = "why does reading a file fail with an encoding error on windows"
 PLAIN_PUSH = "(git push alone)"
 FETCH_MEMORY = "remote.origin.fetch=+refs/lore/main:refs/lore-remote/origin/main"
 
@@ -105,7 +106,7 @@ def against_server_memory(store: Store, notes: Notes, runs: int) -> None:
             "hook_event_name": "SessionStart",
         }
         # The hook exits 0 even when it fails, so only its text shows that it did the work.
-        if "## Relevant notes" not in store.git(
+        if "# Project memory" not in store.git(
             "lore", "hook", "claude-code", stdin=json.dumps(payload)
         ):
             sys.exit("the hook gave no briefing")
@@ -150,7 +151,19 @@ def against_server_memory(store: Store, notes: Notes, runs: int) -> None:
     store.lore("promote", "bench")
 
 
-def long_lived_server(store: Store, notes: Notes, runs: int) -> None:
+def with_model(store: Store, notes: Notes, runs: int, model: Path) -> None:
+    """Embedding so many notes would take long, so they get random vectors, which cost the same."""
+    add_random_vectors(store)
+    store.lore("embeddings", "install", "--from", str(model))
+    if "meaning" not in store.lore("search", "--json", QUESTION):
+        sys.exit("the search did not use the model")
+    cost = store.world.measure(store.repo, "git-lore", "search", QUESTION)
+    report_peak("search with the model", cost, 160)
+    long_lived_server(store, notes, runs, limit=160)
+    store.lore("embeddings", "remove")
+
+
+def long_lived_server(store: Store, notes: Notes, runs: int, limit: int = 64) -> None:
     """Every tenth call is a write."""
     with connected(store.repo, store.world.environment, "git-lore", "mcp") as server:
 
@@ -170,7 +183,9 @@ def long_lived_server(store: Store, notes: Notes, runs: int) -> None:
                 query = notes.corpus.chance.choice(notes.corpus.prose)[:40] + " the value"
                 server.call("memory_search", {"query": query.replace('"', "")}, "content")
         own = f"without mapped files {server.mebibytes('RssAnon'):.0f}"
-        report(f"server, {SERVER_CALLS} calls, MiB", "", own, server.peak_mebibytes(), "<= 64")
+        report(
+            f"server, {SERVER_CALLS} calls, MiB", "", own, server.peak_mebibytes(), f"<= {limit}"
+        )
     for agent in ("bench", "command"):
         store.lore("promote", agent)
 
@@ -342,6 +357,7 @@ def main() -> None:
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="build the stores here, and use them again"
     )
+    parser.add_argument("--model", type=Path, help="a folder for `embeddings install --from`")
     args = parser.parse_args()
 
     corpus = Corpus()
@@ -368,6 +384,8 @@ def main() -> None:
         for part, action in zip(parts, actions, strict=True):
             if part in args.only:
                 action()
+        if args.model:
+            with_model(largest, notes, args.runs, args.model.resolve())
 
 
 if __name__ == "__main__":

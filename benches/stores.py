@@ -1,8 +1,11 @@
 """Building a repository with a memory of a given size, through the real commands."""
 
 import json
+import random
+import struct
 import sys
 import time
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +16,7 @@ from corpus import Corpus
 CATEGORIES = ["gotcha", "decision", "pattern", "architecture", "convention"]
 CODE_FILES = 300
 AGENTS = 100
+DIMENSIONS = 384
 Claim = dict[str, object]
 
 
@@ -114,3 +118,15 @@ def build(world: World, folder: Path, corpus: Corpus, size: int, commits: int) -
     store.lore("sync")
     store.claims.write_text(as_lines(claims))
     return store
+
+
+def add_random_vectors(store: Store) -> None:
+    """In the layout of `src/search/index/vectors.rs`."""
+    chance = random.Random(1)
+    small_values = bytes((byte % 64 - 32) % 256 for byte in range(256))
+    with (store.repo / ".git/lore/cache/vectors-2").open("wb") as file:
+        for claim in json.loads(store.lore("list", "--all-agents", "--json"))["claims"]:
+            record = struct.pack("<Q", int(claim["id"][:16], 16))
+            record += chance.randbytes(DIMENSIONS // 8)
+            record += chance.randbytes(DIMENSIONS).translate(small_values)
+            file.write(record + struct.pack("<I", zlib.crc32(record)))

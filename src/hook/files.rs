@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::error::Result;
 use crate::harness::payload::{Moment, Tool};
 use crate::model::{ClaimId, State};
-use crate::ops::delivery::{self, Call, Delivered, FileNews, Record};
+use crate::ops::delivery::{self, Call, Delivered, FileNews, Readers, Record};
 use crate::ops::{ClaimReport, Freshness, Memory};
 use crate::support::lookalike;
 use crate::support::text::{count, excerpt, one_line, shell_word};
@@ -20,7 +20,12 @@ pub const CHURNED: &str = "A note whose files have changed much may be out of da
     `memory_edit` or `git lore supersede ID TEXT`, or confirm it with `git lore verify ID --held`.";
 
 /// The claims on the tool's files that the session has not seen, and those that it made stale.
-pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<String>> {
+pub fn news(
+    memory: &Memory,
+    readers: &Readers<'_>,
+    call: &Call,
+    record: &mut Record,
+) -> Result<Vec<String>> {
     let mut room = Room { left: BUDGET, measure: call.harness.measure };
     let mut sections = Vec::new();
     let mut delivered = Vec::new();
@@ -28,7 +33,7 @@ pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Str
     let is_before = call.payload.moment() == Moment::BeforeTool;
     let tool = call.payload.tool();
     for FileNews { path, mut unseen, naming, broken, changes } in
-        delivery::file_news(memory, call, record)?
+        delivery::file_news(readers, call, record)?
     {
         // What did not fit before an edit comes with the next edit, not after this one.
         if record.crowded.remove(&path) && !is_before {

@@ -1,5 +1,6 @@
 //! What the hook says at each moment: briefings, the notes that apply, and the reminder to save.
 
+use std::cell::LazyCell;
 use std::time::Duration;
 
 use super::{files, notes, triggers};
@@ -8,7 +9,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::harness::answer;
 use crate::harness::payload::{Moment, Tool};
 use crate::model::caller::Caller;
-use crate::ops::delivery::{self, Call, Correction, Record, Reminder, Start};
+use crate::ops::delivery::{self, Call, Correction, Readers, Record, Reminder, Start};
 use crate::ops::lorefile;
 use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
 use crate::ops::usage::holdout;
@@ -98,6 +99,9 @@ pub fn answer(call: &Call) -> Result<String> {
         return Ok(if is_granted { answer::CONSENT.into() } else { String::new() });
     }
     let occasion = Occasion { moment, tool: call.payload.tool() };
+    if moment == Moment::Prompt {
+        delivery::expect_prompt(call);
+    }
     let opened = open(call);
     start_background_work(&opened, call, moment)?;
     let memory = match opened {
@@ -173,8 +177,14 @@ fn mid_session(
     if occasion.moment == Moment::Prompt && !call.payload.follows_hold() {
         record.note_turn(memory);
     }
+    // Each store is opened once, and only if this call looks into it.
+    let scope = Scope::default();
+    // The briefing has told of a personal store that cannot be read.
+    let personal = LazyCell::new(|| memory.personal().ok().flatten());
+    let readers = LazyCell::new(|| Readers::open(memory, personal.as_ref(), &scope));
+    let readers = || readers.as_ref().map_err(Error::clone);
     if occasion.may_be_held()
-        && let Some(reason) = triggers::news(memory, call, record)?
+        && let Some(reason) = triggers::news(memory, readers()?, call, record)?
     {
         return Ok(reason);
     }
@@ -188,10 +198,10 @@ fn mid_session(
     let reminder = if is_still_fetching { None } else { record.take_reminder(call) };
     let mut parts = Vec::new();
     if occasion.is_about_files() {
-        parts = files::news(memory, call, record)?;
+        parts = files::news(memory, readers()?, call, record)?;
     }
     if occasion.is_after_change() {
-        parts.extend(triggers::news(memory, call, record)?);
+        parts.extend(triggers::news(memory, readers()?, call, record)?);
     }
     // A file that cannot be changed now is told of by the next write.
     if occasion.is_after_change()

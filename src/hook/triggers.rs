@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::harness::answer::HOLD;
 use crate::harness::payload::Moment;
-use crate::ops::delivery::{self, Call, Delivered, Record};
+use crate::ops::delivery::{self, Call, Delivered, Readers, Record};
 use crate::ops::{ClaimReport, Memory};
 use crate::support::lookalike;
 use crate::support::text::excerpt;
@@ -13,8 +13,13 @@ const BUDGET: usize = 3000;
 const LEAST_FOR_EACH: usize = 100;
 
 /// Before a tool or a finish, this is the reason for holding it.
-pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Option<String>> {
-    let notes = delivery::set_off(memory, call, record)?;
+pub fn news(
+    memory: &Memory,
+    readers: &Readers<'_>,
+    call: &Call,
+    record: &mut Record,
+) -> Result<Option<String>> {
+    let notes = delivery::set_off(readers, call, record)?;
     if notes.is_empty() {
         return Ok(None);
     }

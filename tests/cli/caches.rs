@@ -37,7 +37,7 @@ fn an_agent_with_much_unpromoted_work_reads_through_an_index_of_its_own() {
             &["search port -n500", "search own", "status", "context own"],
         )
     };
-    let has_index = || repo.has(".git/lore/cache/index11-scout");
+    let has_index = || repo.has(".git/lore/cache/index12-scout");
     repo.write_batch(facts("shared", 80)).success();
     agent
         .write_batch(facts("own", 80).chain(facts("shared", 3).map(|mut fact| {

@@ -200,10 +200,10 @@ fn the_model_or_its_vectors_when_damaged_leave_search_by_words() {
     let damage = |path: std::path::PathBuf| {
         let mut bytes = std::fs::read(&path).unwrap();
         bytes[100] ^= 1;
-        bytes.truncate(bytes.len() - usize::from(path.ends_with("vectors-1")));
+        bytes.truncate(bytes.len() - usize::from(path.ends_with("vectors-2")));
         std::fs::write(path, bytes).unwrap();
     };
-    damage(repo.dir.join(".git/lore/cache/vectors-1"));
+    damage(repo.dir.join(".git/lore/cache/vectors-2"));
     assert_eq!(repo.json(&["embeddings", "status"])["embedded"], 0);
     assert_eq!(subjects(&repo.json(&["search", "battery"])), ["Car battery"]);
     wait_for_vectors(&repo);

@@ -107,7 +107,7 @@ fn assert_index_agrees_with_a_scan(repo: &Repo) {
     let aside = cache.with_extension("aside");
     std::fs::rename(&cache, &aside).unwrap();
     assert_eq!(read(), indexed);
-    assert!(!cache.join("index11").exists(), "the lock must force a full scan");
+    assert!(!cache.join("index12").exists(), "the lock must force a full scan");
     let _ = std::fs::remove_dir_all(&cache);
     std::fs::rename(aside, cache).unwrap();
     lock.unlock().unwrap();

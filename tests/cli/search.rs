@@ -116,7 +116,7 @@ fn indexed() -> Repo {
     let claim = |n: usize| json!({"subject": format!("n{n}"), "predicate": "is", "object": "cache ".repeat(n % 7 + 1)});
     repo.write_batch((0..600).map(claim)).success();
     assert_eq!(found(&repo, "cache").len(), 10);
-    assert!(repo.dir.join(".git/lore/cache/index11/meta.json").exists());
+    assert!(repo.dir.join(".git/lore/cache/index12/meta.json").exists());
     repo
 }
 
@@ -127,8 +127,8 @@ fn losing_or_damaging_the_cache_changes_no_result() {
     let expected = repo.json(&["search", "cache"]);
     for damage in [
         "rm -r .git/lore",
-        "for file in .git/lore/cache/index11/*.idx; do echo junk | dd of=$file conv=notrunc; done",
-        "for file in .git/lore/cache/index11/*.term; do : > $file; done",
+        "for file in .git/lore/cache/index12/*.idx; do echo junk | dd of=$file conv=notrunc; done",
+        "for file in .git/lore/cache/index12/*.term; do : > $file; done",
         "for file in $(find .git/lore -type f); do echo junk > $file; done",
     ] {
         repo.run("sh", &["-ec", damage], "").success();

@@ -149,7 +149,7 @@ fn what_is_created_in_the_git_directory_has_the_modes_that_git_gives() {
         let mode = |path: &std::path::Path| repo.dir.join(path).metadata().unwrap().mode() & 0o7777;
         let (file, folder) =
             (mode(".git/refs/heads/main".as_ref()), mode(".git/logs/refs".as_ref()));
-        assert!(repo.has(".git/lore/cache/index11/meta.json"));
+        assert!(repo.has(".git/lore/cache/index12/meta.json"));
         for entry in walkdir::WalkDir::new(repo.dir.join(".git")).min_depth(1) {
             let entry = entry.unwrap();
             let name = entry.path().strip_prefix(&repo.dir).unwrap().to_str().unwrap();

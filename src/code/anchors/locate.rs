@@ -15,6 +15,10 @@ type Lookup<T> = Result<T, &'static str>;
 
 pub const UNREADABLE: &str = "the file is too large or cannot be read";
 
+pub fn holds_in_own_file(code: &Code, anchor: &Anchor, claim: ClaimId) -> bool {
+    in_own_file(code, anchor, claim).is_ok()
+}
+
 /// Looks in the anchor's own file only.
 pub fn in_own_file(code: &Code, anchor: &Anchor, claim: ClaimId) -> Lookup<Location> {
     let here = |lines: Option<(u32, u32)>| Location { path: anchor.path.clone(), lines };

@@ -25,6 +25,7 @@ mod shape;
 mod span;
 mod statement;
 
+pub use self::locate::holds_in_own_file;
 pub use cite::{Citation, states_claim};
 pub use code::{Code, Places};
 pub use finder::{Reads, hashed_words};

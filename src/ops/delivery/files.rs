@@ -4,17 +4,17 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::Metadata;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use super::{Call, Record};
-use crate::code::anchors::{AnchorKind, Checker, Code, Freshness, scope};
+use super::{Call, Readers, Record};
+use crate::code::anchors::{AnchorKind, Checker, Code, Freshness, holds_in_own_file, scope};
 use crate::error::Result;
 use crate::git::Oid;
 use crate::harness::instructions;
 use crate::harness::payload::{Moment, Tool};
-use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::{ClaimId, Key, KeyId, Standing};
+use crate::memory::{ClaimReport, Memory};
+use crate::model::{Anchor, ClaimId, Key, KeyId, Standing};
 use crate::ops::recall::loaded::{self, Loaded};
 use crate::ops::recall::search::StoreReader;
 use crate::ops::review::change;
@@ -38,10 +38,10 @@ pub struct FileNews {
     pub changes: HashMap<ClaimId, Vec<String>>,
 }
 
-struct Look<'a> {
+struct Look<'a, 'm> {
     memory: &'a Memory,
     /// The project's memory, and the user's personal notes if there are any.
-    readers: &'a [StoreReader<'a>],
+    readers: Vec<&'a StoreReader<'m>>,
     call: &'a Call,
     record: &'a mut Record,
     /// Judges by the commit that the session began on.
@@ -49,13 +49,10 @@ struct Look<'a> {
 }
 
 /// For the files that the tool names, or those that a shell command has shown or changed.
-pub fn file_news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<FileNews>> {
-    let scope = Scope::default();
-    // The briefing has told of a personal store that cannot be read.
-    let personal = memory.personal().ok().flatten();
-    let mut readers = vec![StoreReader::open(memory, &scope)?];
-    readers.extend(personal.as_ref().and_then(|own| StoreReader::open(own, &scope).ok()));
-    let mut look = Look { memory, readers: &readers, call, record, at_start: OnceCell::new() };
+pub fn file_news(readers: &Readers<'_>, call: &Call, record: &mut Record) -> Result<Vec<FileNews>> {
+    let memory = readers.project.memory;
+    let readers = Vec::from_iter([&readers.project].into_iter().chain(&readers.personal));
+    let mut look = Look { memory, readers, call, record, at_start: OnceCell::new() };
     let files = match call.payload.tool() {
         Tool::Shell => look.files_of_command()?,
         tool => {
@@ -80,7 +77,7 @@ struct Touched {
 type Keys = BTreeSet<(usize, KeyId)>;
 type Cited = Vec<(String, Keys)>;
 
-impl Look<'_> {
+impl<'m> Look<'_, 'm> {
     fn files_of_command(&mut self) -> Result<Vec<Touched>> {
         let mut files = Vec::new();
         for (path, keys) in self.changed_files()? {
@@ -116,12 +113,21 @@ impl Look<'_> {
         Ok(cited)
     }
 
-    fn cited_paths(&self) -> Result<BTreeMap<String, Keys>> {
-        let mut cited: BTreeMap<String, Keys> = BTreeMap::new();
+    /// The files that notes cite, by their present paths. One that is gone has no time of change.
+    fn cited_files(&self, top: &Path) -> Result<BTreeMap<String, (Option<i64>, Keys)>> {
+        let time_of = |path: &str| Some(changed_at(&top.join(path).symlink_metadata().ok()?));
+        let mut cited: BTreeMap<String, (Option<i64>, Keys)> = BTreeMap::new();
         for (position, reader) in self.readers.iter().enumerate() {
-            for (stored, keys) in reader.catalog.cited_paths("")? {
-                let path = self.code().moved_path(&stored).unwrap_or(stored);
-                cited.entry(path).or_default().extend(keys.into_iter().map(|key| (position, key)));
+            for (mut path, keys) in reader.catalog.cited_paths("")? {
+                let mut time = time_of(&path);
+                if time.is_none()
+                    && let Some(moved) = self.code().moved_path(&path)
+                {
+                    time = time_of(&moved);
+                    path = moved;
+                }
+                let (_, known) = cited.entry(path).or_insert((time, Keys::new()));
+                known.extend(keys.into_iter().map(|key| (position, key)));
             }
         }
         Ok(cited)
@@ -133,15 +139,12 @@ impl Look<'_> {
         let since = self.record.looked_at.replace(memory.now.as_second()).unwrap_or(0);
         let mut changed = Vec::new();
         let mut gone = BTreeSet::new();
-        for (path, keys) in self.cited_paths()? {
-            let time = match top.join(&path).symlink_metadata() {
-                Ok(file) => changed_at(&file),
-                Err(_) => {
-                    gone.insert(path.clone());
-                    // A missing file has no time. It is news only if it was there at the last look.
-                    if self.record.gone.contains(&path) { i64::MIN } else { since }
-                }
-            };
+        for (path, (time, keys)) in self.cited_files(top)? {
+            let time = time.unwrap_or_else(|| {
+                gone.insert(path.clone());
+                // It is news only if it was there at the last look.
+                if self.record.gone.contains(&path) { i64::MIN } else { since }
+            });
             if time >= since - CLOCK_SLACK_SECONDS {
                 changed.push((Reverse(time), path, keys));
             }
@@ -157,11 +160,12 @@ impl Look<'_> {
         let mut broken = Vec::new();
         let mut met = BTreeSet::new();
         for (position, key) in keys {
-            let reader = &self.readers[position];
+            let reader = self.readers[position];
             let key = reader.view.key(key)?;
             for standing in reader.checker.in_effect(&key) {
                 if !bears_on(reader.checker.code(), &key, standing, &path)
                     || !reader.serves(&key, standing)
+                    || self.is_known_to_hold(&key, standing, &path)
                 {
                     continue;
                 }
@@ -209,6 +213,18 @@ impl Look<'_> {
         Ok(FileNews { path, unseen, naming, broken, changes })
     }
 
+    /// Whether the session has had the note, and this file gives no cause to judge it again.
+    fn is_known_to_hold(&self, key: &Key, standing: &Standing, path: &str) -> bool {
+        if self.record.was_stale(standing.id) != Some(false) {
+            return false;
+        }
+        let renewals = key.renewals(standing).map(|(_, event)| event);
+        let anchors = key.basis(standing).chain(renewals).flat_map(|event| event.evidence());
+        let here = Vec::from_iter(anchors.filter(|anchor| anchor.path == path));
+        let holds = |anchor: &&Anchor| holds_in_own_file(self.code(), anchor, standing.id);
+        !here.is_empty() && here.iter().all(holds)
+    }
+
     /// Leaves out the rules that the harness has loaded, and those that the agent has just read.
     fn drop_known(&mut self, claims: &mut Vec<ClaimReport>, path: &str) {
         let loaded = match self.call.payload.tool() {
@@ -226,7 +242,7 @@ impl Look<'_> {
         }
     }
 
-    fn code(&self) -> &Code<'_> {
+    fn code(&self) -> &Code<'m> {
         self.readers[0].checker.code()
     }
 

@@ -4,6 +4,7 @@ mod corrections;
 mod files;
 pub mod identity;
 mod project;
+mod readers;
 mod record;
 mod relevant;
 mod session_link;
@@ -15,8 +16,9 @@ use std::process::Command;
 
 pub use self::corrections::{Correction, correction_to_save, restates};
 pub use self::files::{FileNews, file_news};
+pub use self::readers::Readers;
 pub use self::record::{Record, Reminder};
-pub use self::relevant::{Relevant, for_error, for_prompt, newly_told};
+pub use self::relevant::{Relevant, expect_prompt, for_error, for_prompt, newly_told};
 pub use self::triggers::set_off;
 use crate::error::{IoContext, Result};
 use crate::git::{checkout_of, project_of};

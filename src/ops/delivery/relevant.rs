@@ -9,6 +9,7 @@ use crate::memory::{ClaimReport, Memory, Scope};
 use crate::ops::recall::loaded::Loaded;
 use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Request, StoreReader, search_quietly};
 use crate::ops::review::change;
+use crate::search::embedding;
 use crate::search::fulltext::errors::Distinctive;
 use crate::search::index::{Query, Tag};
 
@@ -22,6 +23,13 @@ const BYTES_AT_EACH_END: usize = 700;
 
 /// A note, after what has become of its lines if it is stale.
 pub type Relevant = (Vec<String>, ClaimReport);
+
+/// Loading the model takes longer than all else at a prompt, so it starts first.
+pub fn expect_prompt(call: &Call) {
+    if call.payload.prompt().is_some() && embedding::is_available() {
+        embedding::start_loading();
+    }
+}
 
 pub fn for_prompt(memory: &Memory, prompt: &str, record: &mut Record) -> Result<Vec<Relevant>> {
     let text = ends_of(prompt);
@@ -37,10 +45,9 @@ pub fn for_prompt(memory: &Memory, prompt: &str, record: &mut Record) -> Result<
 
 /// The standing notes that the user has given another agent since this session began.
 pub fn newly_told(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Relevant>> {
+    let Some((began, _)) = record.start else { return Ok(Vec::new()) };
     // The briefing has told of a personal store that cannot be read.
-    let (Some((began, _)), Ok(Some(personal))) = (record.start.clone(), memory.personal()) else {
-        return Ok(Vec::new());
-    };
+    let Ok(Some(personal)) = memory.personal() else { return Ok(Vec::new()) };
     let scope = Scope::default();
     let reader = StoreReader::open(&personal, &scope)?;
     let mut told = Vec::new();

@@ -6,31 +6,28 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use super::record::Turn;
-use super::{Call, Record};
+use super::{Call, Readers, Record};
 use crate::code::anchors::{AnchorKind, Code, Freshness, scope};
 use crate::error::Result;
 use crate::harness::payload::{Moment, Payload, Tool};
 use crate::loremd::FILE_NAME;
-use crate::memory::{ClaimReport, Memory, Scope};
+use crate::memory::{ClaimReport, Memory};
 use crate::model::trigger::Trigger;
-use crate::model::{Key, Standing, State};
-use crate::ops::recall::search::StoreReader;
-use crate::search::index::Tag;
-use crate::support::shell::simple_commands;
+use crate::model::{Key, KeyId, Standing, State};
+use crate::search::index::{Catalog, Tag};
+use crate::support::shell::{SimpleCommand, simple_commands};
 use crate::support::text::one_line;
 
 /// Those that the session has not had for this reason. Before a tool or a finish, they are the
 /// notes that may hold it. After a tool they are all that could not come sooner.
-pub fn set_off(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<ClaimReport>> {
+pub fn set_off(
+    readers: &Readers<'_>,
+    call: &Call,
+    record: &mut Record,
+) -> Result<Vec<ClaimReport>> {
+    let memory = readers.project.memory;
     let payload = &call.payload;
     let moment = payload.moment();
-    let scope = Scope::default();
-    // The briefing has told of a personal store that cannot be read.
-    let personal = memory.personal().ok().flatten();
-    let mut readers =
-        Vec::from_iter(personal.iter().flat_map(|own| StoreReader::open(own, &scope)));
-    readers.push(StoreReader::open(memory, &scope)?);
-
     if let Some(turn) = &mut record.turn
         && payload.moves_checkout()
     {
@@ -47,21 +44,28 @@ pub fn set_off(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<
         || moment == Moment::AfterTool
             && payload.tool() == Tool::Edit
             && !call.harness.hears_finish();
+    let commands = LazyCell::new(|| payload.commands());
+    let is_its_moment = |trigger: &Trigger<'_>| match trigger {
+        Trigger::Command(words) if payload.tool() == Tool::Shell => is_among(words, &commands),
+        Trigger::Command(name) => moment != Moment::Finish && is_tool(name, payload),
+        Trigger::Error(text) => {
+            !output.is_empty() && output.contains(&one_line(text).to_lowercase())
+        }
+        Trigger::Finish => is_last_chance,
+    };
     let mut notes = Vec::new();
-    for reader in &readers {
-        for id in reader.catalog.keys(Tag::Triggered)? {
+    for reader in readers.personal.iter().chain([&readers.project]) {
+        for id in keys_with_trigger(&reader.catalog, is_its_moment)? {
             let key = reader.view.key(id)?;
             for note in reader.checker.in_effect(&key) {
                 let may_hold = key.may_hold(note) && note.state != State::Contested;
                 if !reader.serves(&key, note) || moment != Moment::AfterTool && !may_hold {
                     continue;
                 }
-                let is_set_off = |trigger: &Trigger<'_>| match trigger {
-                    Trigger::Command(words) => moment != Moment::Finish && runs(payload, words),
-                    Trigger::Error(text) => output.contains(&one_line(text).to_lowercase()),
-                    Trigger::Finish => {
-                        is_last_chance && bears_on_any(reader.checker.code(), &key, note, &changed)
-                    }
+                let is_set_off = |trigger: &Trigger<'_>| {
+                    is_its_moment(trigger)
+                        && (*trigger != Trigger::Finish
+                            || bears_on_any(reader.checker.code(), &key, note, &changed))
                 };
                 let triggers = key.triggers(note).unwrap_or_default().lines();
                 let mut triggers =
@@ -92,16 +96,30 @@ fn is_in_force(note: &ClaimReport) -> bool {
     }
 }
 
-fn runs(payload: &Payload, words: &str) -> bool {
-    if payload.tool() == Tool::Shell {
-        let patterns = simple_commands(words);
-        let commands = payload.commands();
-        return !patterns.is_empty()
-            && patterns.iter().all(|pattern| commands.iter().any(|own| own.is_like(pattern)));
+/// Asks the index, since a call mostly sets off none of the notes.
+fn keys_with_trigger(
+    catalog: &Catalog,
+    is_wanted: impl Fn(&Trigger<'_>) -> bool,
+) -> Result<BTreeSet<KeyId>> {
+    let mut keys = BTreeSet::new();
+    for line in catalog.tally(Tag::Trigger(""))?.keys() {
+        if Trigger::parse(line).is_some_and(|trigger| is_wanted(&trigger)) {
+            keys.append(&mut catalog.keys(Tag::Trigger(line))?);
+        }
     }
-    // Each harness puts the name of a tool's server before it in its own way.
-    let name = payload.tool_name().to_lowercase();
-    let server = name.strip_suffix(&words.to_lowercase());
+    Ok(keys)
+}
+
+fn is_among(words: &str, commands: &[SimpleCommand]) -> bool {
+    let patterns = simple_commands(words);
+    !patterns.is_empty()
+        && patterns.iter().all(|pattern| commands.iter().any(|own| own.is_like(pattern)))
+}
+
+/// Each harness puts the name of a tool's server before it in its own way.
+fn is_tool(name: &str, payload: &Payload) -> bool {
+    let called = payload.tool_name().to_lowercase();
+    let server = called.strip_suffix(&name.to_lowercase());
     server.is_some_and(|server| server.is_empty() || server.ends_with(['_', '-']))
 }
 

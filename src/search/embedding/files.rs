@@ -63,6 +63,21 @@ impl ModelFile {
         Ok(path)
     }
 
+    /// The same for a search, which cannot afford to hash a file that has not changed since.
+    #[cfg(feature = "embeddings")]
+    pub fn checked_once(&self) -> Result<PathBuf> {
+        let path = self.installed()?;
+        let record = path.with_extension("checked");
+        let state = path.metadata().map(|file| format!("{} {:?}", file.len(), file.modified()));
+        let Ok(state) = state else { return self.checked() };
+        if !std::fs::read(&record).is_ok_and(|recorded| recorded == state.as_bytes()) {
+            self.checked()?;
+            // Without the record, the next search hashes the file again.
+            let _ = std::fs::write(record, state);
+        }
+        Ok(path)
+    }
+
     fn check(&self, path: &Path) -> Result<()> {
         let file = File::open(path).on("read", path)?;
         let mut hasher = blake3::Hasher::new();

@@ -11,8 +11,8 @@ mod model;
 #[cfg(feature = "embeddings")]
 mod tokenizer;
 
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Mutex, PoisonError};
 
 #[cfg(feature = "embeddings")]
 pub use self::download::download;
@@ -29,24 +29,25 @@ pub type Vector = [f32; DIMENSIONS];
 
 type EmbeddingJob = (String, Sender<Result<Vector>>);
 
+/// The thread that holds the model, so that a server loads it only once.
+static WORKER: LazyLock<Sender<EmbeddingJob>> = LazyLock::new(|| {
+    let (jobs, queue) = mpsc::channel();
+    let _ = std::thread::Builder::new().spawn(move || work(queue));
+    jobs
+});
+
+pub fn start_loading() {
+    LazyLock::force(&WORKER);
+}
+
 /// A vector that is being worked out beside the caller's own work.
 pub struct Pending(Receiver<Result<Vector>>);
 
 impl Pending {
     pub fn begin(text: &str) -> Self {
-        // A server should load the model only once.
-        static WORKER: Mutex<Option<Sender<EmbeddingJob>>> = Mutex::new(None);
         let (reply, pending) = mpsc::channel();
-        let job = (text.to_owned(), reply);
-        let mut worker = WORKER.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_queued = worker.as_ref().is_some_and(|worker| worker.send(job.clone()).is_ok());
-        if !is_queued {
-            let (jobs, queue) = mpsc::channel();
-            // A thread that cannot start drops the job, which `wait` reports.
-            let _ = jobs.send(job);
-            let _ = std::thread::Builder::new().spawn(move || work(queue));
-            *worker = Some(jobs);
-        }
+        // A thread that could not start has dropped its end, which `wait` reports.
+        let _ = WORKER.send((text.to_owned(), reply));
         Self(pending)
     }
 
@@ -61,13 +62,14 @@ pub fn is_available() -> bool {
 }
 
 fn work(queue: Receiver<EmbeddingJob>) {
-    let mut loaded = None;
+    let mut stamp = files::stamp();
+    let mut model = Model::load();
     for (text, reply) in queue {
-        let stamp = files::stamp();
-        // The model is loaded again once its files have changed.
-        loaded.take_if(|(then, _)| *then != stamp);
-        let (_, model) = loaded.get_or_insert_with(|| (stamp, Model::load()));
-        let vector = match model {
+        if stamp != files::stamp() {
+            stamp = files::stamp();
+            model = Model::load();
+        }
+        let vector = match &model {
             Ok(model) => model.embed(&text),
             Err(error) => Err(error.clone()),
         };

@@ -1,6 +1,8 @@
 //! Running all-MiniLM-L6-v2. The feature `embeddings` brings the crates used here.
 
-use rten::{ModelOptions, Value, op_registry};
+use std::sync::Arc;
+
+use rten::{ModelOptions, RunOptions, ThreadPool, Value, op_registry};
 
 use super::files::{TOKENIZER, WEIGHTS};
 use super::tokenizer::Tokenizer;
@@ -14,16 +16,18 @@ const BYTE_LIMIT: usize = 2048;
 pub struct Model {
     network: rten::Model,
     tokenizer: Tokenizer,
+    /// On texts this short, further threads mostly wait for each other.
+    one_thread: Arc<ThreadPool>,
 }
 
 impl Model {
     #[tracing::instrument(name = "load_model", skip_all)]
     pub fn load() -> Result<Self> {
         std::thread::scope(|scope| {
-            let network = scope.spawn(load_network);
-            let tokenizer = load_tokenizer();
-            let network = network.join().unwrap_or_else(|_| Err(failed("it could not be loaded")));
-            Ok(Self { network: network?, tokenizer: tokenizer? })
+            let tokenizer = scope.spawn(load_tokenizer);
+            let network = load_network()?;
+            let tokenizer = tokenizer.join().map_err(|_| failed("it could not be loaded"))??;
+            Ok(Self { network, tokenizer, one_thread: Arc::new(ThreadPool::with_num_threads(1)) })
         })
     }
 
@@ -41,7 +45,8 @@ impl Model {
             input("token_type_ids", vec![0; length])?,
         ];
         let output = self.network.node_id("last_hidden_state").map_err(failed)?;
-        let [states] = self.network.run_n(inputs, [output], None).map_err(failed)?;
+        let options = RunOptions::default().with_thread_pool(Some(self.one_thread.clone()));
+        let [states] = self.network.run_n(inputs, [output], Some(options)).map_err(failed)?;
         let (_, states) = states.into_shape_vec::<f32, 3>().map_err(failed)?;
         // The text's vector is the sum of its tokens' states, brought to length 1.
         let sum: Vector = std::array::from_fn(|at| states[at..].iter().step_by(DIMENSIONS).sum());
@@ -52,7 +57,7 @@ impl Model {
 
 #[tracing::instrument(skip_all)]
 fn load_tokenizer() -> Result<Tokenizer> {
-    let path = TOKENIZER.checked()?;
+    let path = TOKENIZER.checked_once()?;
     Tokenizer::parse(&std::fs::read_to_string(&path).on("read", &path)?).map_err(failed)
 }
 
@@ -82,7 +87,7 @@ fn load_network() -> Result<rten::Model> {
         Transpose,
         Unsqueeze
     );
-    ModelOptions::with_ops(operators).load_file(WEIGHTS.checked()?).map_err(failed)
+    ModelOptions::with_ops(operators).load_file(WEIGHTS.checked_once()?).map_err(failed)
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {

@@ -3,10 +3,7 @@
 //! A prompt's hook has a few milliseconds for this. The crates for it take longer than that to load
 //! the vocabulary, or treat CJK, emoji and control characters differently.
 
-use std::borrow::Cow;
-use std::hash::BuildHasher;
-
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use unicode_categories::UnicodeCategories;
 use unicode_normalization::UnicodeNormalization;
@@ -21,32 +18,20 @@ const UNKNOWN: i32 = 100;
 const START: i32 = 101;
 const END: i32 = 102;
 
+#[derive(Deserialize)]
 pub struct Tokenizer {
-    /// By the hash of each piece, which spares an allocation for it.
-    ids: FxHashMap<u64, i32>,
+    model: WordPieces,
 }
 
 #[derive(Deserialize)]
-struct Settings<'a> {
-    #[serde(borrow)]
-    model: WordPieces<'a>,
+struct WordPieces {
+    vocab: FxHashMap<Box<str>, i32>,
 }
-
-#[derive(Deserialize)]
-struct WordPieces<'a> {
-    #[serde(borrow)]
-    vocab: FxHashMap<Piece<'a>, i32>,
-}
-
-#[derive(PartialEq, Eq, Hash, Deserialize)]
-struct Piece<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl Tokenizer {
     /// From the text of `tokenizer.json`.
     pub fn parse(json: &str) -> serde_json::Result<Self> {
-        let settings: Settings<'_> = serde_json::from_str(json)?;
-        let pieces = settings.model.vocab.into_iter();
-        Ok(Self { ids: pieces.map(|(Piece(piece), id)| (hash(&piece), id)).collect() })
+        serde_json::from_str(json)
     }
 
     pub fn tokens(&self, text: &str) -> Vec<i32> {
@@ -70,7 +55,7 @@ impl Tokenizer {
             let prefix = if pieces.is_empty() { "" } else { CONTINUATION };
             let mut ends = rest.char_indices().rev().map(|(at, c)| at + c.len_utf8());
             let (end, id) = ends.find_map(|end| {
-                let id = self.ids.get(&hash(&format!("{prefix}{}", &rest[..end])))?;
+                let id = self.model.vocab.get(format!("{prefix}{}", &rest[..end]).as_str())?;
                 Some((end, *id))
             })?;
             pieces.push(id);
@@ -78,10 +63,6 @@ impl Tokenizer {
         }
         Some(pieces)
     }
-}
-
-fn hash(piece: &str) -> u64 {
-    FxBuildHasher.hash_one(piece)
 }
 
 /// In lower case, without accents and invisible characters, and with spaces around each mark and

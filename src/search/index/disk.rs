@@ -22,7 +22,7 @@ use crate::support::files::{self, OnPath};
 
 /// Raise this when terms, tags or the fold change. It is in the folder's name, so that two versions
 /// can share a clone without taking each other's index for a damaged one.
-const VERSION: &str = "11";
+const VERSION: &str = "12";
 /// Threads and memory for each.
 /// Tantivy sizes its tables by the memory, and takes no less than 15 MB.
 const SMALL_WRITER: (usize, usize) = (1, 15 << 20);

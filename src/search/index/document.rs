@@ -52,8 +52,8 @@ pub enum Tag<'a> {
     Package(&'a str),
     Task,
     Pinned,
-    /// It has a trigger, and may be served.
-    Triggered,
+    /// A trigger of a claim that may be served.
+    Trigger(&'a str),
     Proposed,
     Renewed,
     /// Live and unreviewed, and the state that it is in.
@@ -92,7 +92,7 @@ impl Tag<'_> {
             Self::Starts => "zs".to_owned(),
             Self::Task => "zt".to_owned(),
             Self::Pinned => "zp".to_owned(),
-            Self::Triggered => "zg".to_owned(),
+            Self::Trigger(trigger) => format!("zg{trigger}"),
             Self::Proposed => "zq".to_owned(),
             Self::Renewed => "zr".to_owned(),
             Self::Unreviewed(state) => format!("w{state}"),
@@ -333,8 +333,10 @@ fn add_status_tags<'a>(tags: &mut Vec<Tag<'a>>, key: &'a Key, standing: &'a Stan
     if key.is_pinned(standing) {
         tags.push(Tag::Pinned);
     }
-    if key.triggers(standing).is_some() && is_searchable(key, standing) {
-        tags.push(Tag::Triggered);
+    if let Some(triggers) = key.triggers(standing)
+        && is_searchable(key, standing)
+    {
+        tags.extend(triggers.lines().map(Tag::Trigger));
     }
     if is_live && key.is_proposal(standing) {
         tags.push(Tag::Proposed);

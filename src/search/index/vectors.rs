@@ -72,7 +72,7 @@ pub struct Vectors {
 
 /// The name says which model and which texts made them.
 pub fn location(git: &Git) -> PathBuf {
-    git.cache_dir().join("vectors-1")
+    git.cache_dir().join("vectors-2")
 }
 
 impl Vectors {

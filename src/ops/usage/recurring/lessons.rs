@@ -58,7 +58,7 @@ impl Lessons {
         let mut lessons = Vec::new();
         for store in std::iter::once(memory).chain(&memory.personal()?) {
             let StoreReader { view, catalog, .. } = StoreReader::open(store, &scope)?;
-            let mut keys = &catalog.keys(Tag::Told)? | &catalog.keys(Tag::Triggered)?;
+            let mut keys = &catalog.keys(Tag::Told)? | &catalog.keys_by_prefix(Tag::Trigger(""))?;
             if store.is_personal() {
                 keys.extend(catalog.keys_by_prefix(Tag::Category(""))?);
             }
