@@ -2,20 +2,26 @@
 """Times the shapes of work that could grow by the square, at a usual size and at ten times that."""
 
 import argparse
+import json
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from common import Cost, World, interleaved_medians, sealed_world, timed
+from corpus import Corpus
 from scale import compare, report, shown
 from stores import Claim, Store, as_lines
 
+from sessions import Transcripts
+
 # Ten times the job may cost this much, which leaves room for noise and for a logarithm.
 LINEAR = "<= 15"
+LINES = range(1, 11)
 Costs = dict[str, Cost]
 
 
@@ -37,30 +43,31 @@ def values(predicate: str, count: int) -> list[Claim]:
     return [{"subject": "app", "predicate": predicate, "object": f"v{n}"} for n in range(count)]
 
 
+def write_code(store: Store, name: str, files: int, value: str) -> None:
+    for file in range(files):
+        text = "".join(f"export const k{file}_{line} = {value}{line};\n" for line in LINES)
+        (store.repo / f"{name}{file}.js").write_text(text)
+    store.git("add", "--all")
+    store.git("commit", "-m", "Change the code")
+
+
+def notes_on_code(files: int) -> list[Claim]:
+    places = (f"f{file}.js:{line}" for file in range(files) for line in LINES)
+    return [{"subject": at, "predicate": "note", "object": "x", "files": [at]} for at in places]
+
+
 def stale_claims(world: World, size: int) -> Costs:
-    store, files, lines = new_store(world), range(size // 10), range(1, 11)
-
-    def commit_code(name: str, value: str) -> None:
-        for file in files:
-            text = "".join(f"export const k{file}_{line} = {value}{line};\n" for line in lines)
-            (store.repo / f"{name}{file}.js").write_text(text)
-        store.git("add", "--all")
-        store.git("commit", "-m", "Change the code")
-
-    def note(file: int, line: int) -> Claim:
-        place = f"f{file}.js:{line}"
-        return {"subject": place, "predicate": "note", "object": "x", "files": [place]}
-
-    commit_code("f", "")
-    store.lore("write", "--batch", stdin=as_lines(note(f, n) for f in files for n in lines))
+    store, files = new_store(world), size // 10
+    write_code(store, "f", files, "")
+    store.lore("write", "--batch", stdin=as_lines(notes_on_code(files)))
     store.lore("status")
-    commit_code("f", "1 + ")
+    write_code(store, "f", files, "1 + ")
     costs = {"status, stale": cost(store, "status")}
     if f'"stale":{size}' not in store.lore("status", "--json").replace(" ", ""):
         sys.exit("not every claim is stale")
     (store.repo / "f0.js").write_text("edited\n")
     costs["status, one edit"] = cost(store, "status")
-    commit_code("moved", "")
+    write_code(store, "moved", files, "")
     return costs | {"status, moved": cost(store, "status")}
 
 
@@ -104,6 +111,63 @@ def agents(world: World, size: int) -> Costs:
     }
 
 
+def accepting(world: World, size: int) -> Costs:
+    store = new_store(world)
+    write_code(store, "f", size // 10, "")
+    store.lore("write", "--batch", stdin=as_lines(notes_on_code(size // 10)))
+    write_code(store, "f", size // 10, "1 + ")
+    costs = {"verify --accept": cost(store, "verify", "--accept")}
+    if json.loads(store.lore("status", "--json"))["stale"]:
+        sys.exit("some notes are still stale")
+    return costs
+
+
+def judging(world: World, size: int) -> Costs:
+    store, corpus = new_store(world), Corpus()
+    notes: list[Claim] = [
+        {"subject": f"n{number}", "predicate": "note", "object": corpus.note()}
+        for number in range(size)
+    ]
+    store.lore("write", "--batch", stdin=as_lines(notes))
+    store.lore("search", "zebra")
+    return {"a judge's job": cost(store, "judge", "--print")}
+
+
+def forgetting(world: World, size: int) -> Costs:
+    home = Path(tempfile.mkdtemp(dir=world.root))
+    world = world.with_variables(XDG_DATA_HOME=str(home))
+    Transcripts().write_sessions(home / "logs", size, turns=5, longest_read=20)
+    world.run(home, "git-lore", "sessions", "index", "logs", "--source", "claude-code")
+    forget = ["sessions", "forget", "--older-than", "2026-12-01"]
+    costs = {"sessions forget": world.measure(home, "git-lore", *forget)}
+    listing = world.run(home, "git-lore", "sessions", "list", "--all-projects", "--json")
+    if json.loads(listing)["sessions"]:
+        sys.exit("some sessions are still there")
+    return costs
+
+
+def gone_symbol(world: World, size: int) -> Costs:
+    store = new_store(world)
+    for number in range(size):
+        file = store.repo / f"d{number // 100}/m{number}.py"
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(f"def func_{number}(): pass\n")
+    # Git hashes a file again at every look for as long as it is no older than the index.
+    time.sleep(1.1)
+    store.git("add", "--all")
+    store.git("commit", "-qm", "Add the code")
+    store.lore("write", "Named", "gotcha", "Call `func_7` first.")
+    store.git("rm", "d0/m7.py")
+    store.git("commit", "-qm", "Delete the symbol")
+    actions = {
+        "search": partial(store.lore, "search", "Named"),
+        "git": partial(store.git, "status"),
+    }
+    medians = interleaved_medians(actions, 5)
+    compare(f"gone symbol, {size} files", medians["search"], "git status", medians["git"], "<= 2")
+    return {}
+
+
 def storm(world: World, size: int) -> Costs:
     first = new_store(world)
     world.run(first.folder, "git", "init", "--bare", str(first.remote))
@@ -138,6 +202,10 @@ SHAPES: dict[str, tuple[Callable[[World, int], Costs], int, int]] = {
     "one": (one_key, 500, 5_000),
     "many": (many_key, 2_000, 20_000),
     "agents": (agents, 100, 1_000),
+    "accept": (accepting, 300, 3_000),
+    "judge": (judging, 1_000, 10_000),
+    "forget": (forgetting, 300, 3_000),
+    "gone": (gone_symbol, 10_000, 100_000),
     "storm": (storm, 6, 64),
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Git, Oid};
 use crate::error::Result;
+use crate::support::text::short_hash;
 
 /// `origin`, or the only remote, or the one that the current branch follows.
 pub fn code_remote(git: &Git) -> Option<String> {
@@ -106,7 +107,7 @@ pub fn hashed_branch(name: &str) -> String {
     if is_hashed_branch(name) {
         return name.to_owned();
     }
-    format!("{HASHED}{}", &blake3::hash(name.as_bytes()).to_hex()[..BRANCH_DIGITS])
+    format!("{HASHED}{}", short_hash(name, BRANCH_DIGITS))
 }
 
 pub fn is_hashed_branch(stored: &str) -> bool {

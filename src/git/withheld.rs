@@ -4,8 +4,9 @@
 use std::path::PathBuf;
 
 use super::{Git, StateFile};
-use crate::error::{IoContext, Result};
-use crate::support::files;
+use crate::error::Result;
+use crate::support::files::{self, OnPath};
+use crate::support::text::short_hash;
 
 impl Git {
     pub fn withhold(&self, hash: &str, text: &str) -> Result<()> {
@@ -13,7 +14,7 @@ impl Git {
         if path.exists() {
             return Ok(());
         }
-        self.sharing().replace(&path, text.as_bytes()).doing(|| format!("write {}", path.display()))
+        self.sharing().replace(&path, text.as_bytes()).on("write", &path)
     }
 
     pub fn withheld(&self, hash: &str) -> Option<String> {
@@ -22,11 +23,11 @@ impl Git {
 
     pub fn forget_withheld(&self, hash: &str) -> Result<()> {
         let path = self.withheld_path(hash);
-        files::remove(&path).doing(|| format!("remove {}", path.display()))
+        files::remove(&path).on("remove", &path)
     }
 
     /// The hash may come from a remote, so it is no name of a file as it is.
     fn withheld_path(&self, hash: &str) -> PathBuf {
-        self.state_path(StateFile::Withheld).join(&blake3::hash(hash.as_bytes()).to_hex()[..32])
+        self.state_path(StateFile::Withheld).join(short_hash(hash, 32))
     }
 }

@@ -16,12 +16,13 @@ use super::filter::{Filter, Label};
 use super::one_of::OneOf;
 use super::overlay::Overlay;
 use super::store::{SessionRow, Store, Stored};
-use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::harness::transcript::entries;
 use crate::search::fulltext::{
     CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields,
 };
 use crate::step::Step;
+use crate::support::files::OnPath;
 use crate::support::user_data;
 
 /// Raise this when terms or labels change: an index of another version is built anew.
@@ -172,8 +173,7 @@ impl Indexer {
             None => {
                 let directory = store.index_directory();
                 store.discard_index();
-                user_data::create_private_directory(&directory)
-                    .doing(|| format!("create {}", directory.display()))?;
+                user_data::create_private_directory(&directory).on("create", &directory)?;
                 (Index::create_in_dir(directory, schema()).map_err(failed)?, 0)
             }
         };

@@ -1,18 +1,18 @@
 use super::prelude::*;
 use crate::ops::review;
 
-/// Accept drafts, unreviewed claims, renewals or retractions that wait (people only)
+/// Accept drafts, unreviewed notes, renewals or retractions that wait (people only)
 ///
 /// An approved draft supersedes the value that it waited beside. To turn down a waiting retraction,
-/// write the claim again.
+/// write the note again.
 ///
 /// Naming a personal note shares it with the team. `--all-drafts` shares none.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The claims; any unique prefix will do
+    /// The notes; any unique prefix will do
     #[arg(value_name = "ID", required_unless_present_any = ["all_drafts", "renewals"])]
     ids: Vec<String>,
-    /// Approve every draft and unreviewed claim. Rival drafts for one key are left, and the exit code is 2
+    /// Approve every draft and unreviewed note. Rival drafts for one key are left, and the exit code is 2
     #[arg(long, conflicts_with = "ids")]
     all_drafts: bool,
     /// Approve every renewal by an agent that holds for this checkout

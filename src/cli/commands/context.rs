@@ -7,8 +7,8 @@ use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
 /// Print a briefing for a task, within a budget
 ///
 /// It gives what awaits review, the categories, the user's preferences, this branch's work item,
-/// and the claims that bear most on the task, the branch and the changed files. Entries shrink to a
-/// snippet and then to a title, and any cut is announced. Stale claims appear only as warnings.
+/// and the notes that bear most on the task, the branch and the changed files. Entries shrink to a
+/// snippet and then to a title, and any cut is announced. Stale notes appear only as warnings.
 #[derive(clap::Args)]
 pub struct Args {
     /// What the work is about
@@ -17,7 +17,7 @@ pub struct Args {
     /// A file that the work touches, besides those that have changed
     #[arg(long, value_name = "PATH")]
     files: Vec<String>,
-    /// Only claims of this scale; abstract claims and preferences always pass
+    /// Only notes of this scale; abstract notes and preferences always pass
     #[arg(long = "scale", value_name = "S", value_parser = scale_parser())]
     scales: Vec<Scale>,
     /// The most characters to print

@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::ops::{Differing, Movement, history};
 
-/// Show how claims differ between two points of memory
+/// Show how notes differ between two points of memory
 ///
 /// A point is `main`, an agent's name, `REMOTE/main` or a memory commit, with git's suffixes such
 /// as `~2`. `A...B` shows what B would add to A. A lone agent or remote shows what it would bring

@@ -25,7 +25,7 @@ pub struct Args {
     /// Write one page for each subject into this folder, with working links
     #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "stdout", "check", "format"])]
     pages: Option<PathBuf>,
-    /// Include derived claims
+    /// Include derived notes
     #[arg(long)]
     all: bool,
     /// Overwrite edits that have not been imported

@@ -9,7 +9,7 @@ use crate::support::text::count;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
-    /// Current claims, as in .lore.md
+    /// Current notes, as in .lore.md
     Markdown,
     /// Everything, with its history; to stdout unless `--out` names a file
     Jsonl,

@@ -4,7 +4,7 @@ use crate::support::text::{count, printable};
 
 /// Check that memory is whole
 ///
-/// Every claim and event is checked against its id, and every commit must keep all that its parents
+/// Every note and event is checked against its id, and every commit must keep all that its parents
 /// held. The exit code is 1 if anything is wrong.
 #[derive(clap::Args)]
 pub struct Args {}

@@ -4,7 +4,7 @@ use crate::ops::notes::gc::DEFAULT_TTL_DAYS;
 
 /// Retract drafts that nobody approved in time
 ///
-/// An agent may write such a claim again. If the team reviews afterwards, an unreviewed draft stays
+/// An agent may write such a note again. If the team reviews afterwards, an unreviewed draft stays
 /// for as long as it is neither stale nor contradicted.
 /// Refs of agents that have long been idle, and whose work is all in main, are removed too.
 #[derive(clap::Args)]

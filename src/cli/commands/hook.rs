@@ -7,7 +7,7 @@ use crate::{harness, hook};
 
 /// Answer a harness's hook: its payload on stdin, one JSON object on stdout
 ///
-/// It briefs the agent at the start of a session and after compaction, shows the claims on a file
+/// It briefs the agent at the start of a session and after compaction, shows the notes on a file
 /// that is read or edited, and says when an edit makes one stale. At compaction and at the end of a
 /// session it has the transcript indexed in the background. It always exits 0, and never waits on
 /// the network. `git lore setup` registers it.

@@ -11,7 +11,7 @@ use crate::ops::sync::Startup;
 
 /// Apply what people changed in .lore.md
 ///
-/// A new entry becomes a claim, an edited one supersedes the old text, a deleted one is retracted,
+/// A new entry becomes a note, an edited one supersedes the old text, a deleted one is retracted,
 /// and a proposal on the default branch is approved. Changes are judged against the version that
 /// was changed, so an old branch rolls nothing back. An agent's import makes only drafts.
 #[derive(clap::Args)]

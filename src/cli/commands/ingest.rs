@@ -5,11 +5,11 @@ use crate::ops::Memory;
 use crate::ops::ingest::{self, Ingested};
 use crate::support::text::printable;
 
-/// Derive claims from manifests, source code, build files and documents
+/// Derive notes from manifests, source code, build files and documents
 ///
 /// Parsers find dependencies, scripts, environment variables, imports, routes, targets, images,
 /// ports and sections, and whatever the patterns in `.lore.toml` match. On the default branch,
-/// claims that the committed code has dropped are retracted. Running it again changes nothing.
+/// notes that the committed code has dropped are retracted. Running it again changes nothing.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -11,7 +11,7 @@ use crate::ops::init::{self, Setup};
 /// after` lets cited notes through first, which takes much less of people's time.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Then derive claims from the code, as `git lore ingest` does
+    /// Then derive notes from the code, as `git lore ingest` does
     #[arg(long)]
     ingest: bool,
     /// Install no hook; memory then goes out only with `git lore sync`

@@ -13,7 +13,7 @@ use crate::ops::judge::{self, calibrate};
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
-    /// Only these claims, or `ID+ID` for a pair; by default, all that are open
+    /// Only these notes, or `ID+ID` for a pair; by default, all that are open
     #[arg(value_name = "ID", conflicts_with = "answer")]
     ids: Vec<String>,
     #[command(flatten)]
@@ -22,7 +22,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Test `lore.modelCommand` on 50 true and false claims; exit 3 if it fails
+    /// Test `lore.modelCommand` on 50 true and false notes; exit 3 if it fails
     Calibrate,
 }
 

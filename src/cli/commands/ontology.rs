@@ -7,7 +7,7 @@ use crate::support::text::one_line;
 /// Show or set how many values a predicate holds
 ///
 /// A predicate holds one value unless it is listed as `many`.
-/// A setting is a claim like any other, so it travels, merges, blames and reverts.
+/// A setting is a note like any other, so it travels, merges, blames and reverts.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

@@ -5,7 +5,7 @@ use crate::support::text::one_line;
 
 /// Show or set when the team reviews, and what it derives
 ///
-/// A policy is a person's claim on main, so it travels, blames and reverts. It counts only if a
+/// A policy is a person's note on main, so it travels, blames and reverts. It counts only if a
 /// person set it with this command or approved it.
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,7 +19,7 @@ enum Setting {
     ///
     /// With `before`, a note is served to the team once a person has promoted and approved it. With
     /// `after`, a note that cites lines or a symbol in a tracked file is served at once, marked as
-    /// unreviewed. Whatever would replace or retract a person's claim still waits.
+    /// unreviewed. Whatever would replace or retract a person's note still waits.
     Review {
         /// Leave it out to print the policy
         #[arg(value_parser = ["before", "after"])]
@@ -27,11 +27,11 @@ enum Setting {
         #[command(flatten)]
         dry_run: DryRun,
     },
-    /// Switch a kind of derived claim off, or on again
+    /// Switch a kind of derived note off, or on again
     Derive {
         /// The predicate, such as imports
         kind: String,
-        /// Off also retracts the claims that were derived
+        /// Off also retracts the notes that were derived
         #[arg(value_parser = ["on", "off"])]
         switch: String,
         #[command(flatten)]

@@ -4,7 +4,7 @@ use crate::ops::merge::promote::Request;
 
 /// Merge what an agent has learned into main (people only)
 ///
-/// Drafts stay drafts until `approve`. Conflicts are handled as in `merge`. Each claim that replaces
+/// Drafts stay drafts until `approve`. Conflicts are handled as in `merge`. Each note that replaces
 /// a person's is named.
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,14 +5,14 @@ use crate::support::text::count;
 
 /// Add what was learned on this branch to .lore.md, for its pull request to approve
 ///
-/// Other entries are left alone. The claims go to main as proposals and travel with the push;
+/// Other entries are left alone. The notes go to main as proposals and travel with the push;
 /// nobody else is served them until they stand in the default branch's file. Reviewers may edit or
 /// delete them.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only this agent's claims; the default is an agent's own, or for a person everyone's
+    /// Only this agent's notes; the default is an agent's own, or for a person everyone's
     name: Option<String>,
-    /// Also put back claims that were proposed before and are no longer in the file
+    /// Also put back notes that were proposed before and are no longer in the file
     #[arg(long)]
     again: bool,
     #[command(flatten)]

@@ -12,15 +12,15 @@ const LISTED_SESSIONS: usize = 20;
 
 /// Remove a leaked secret from all memory history, here and on the remote (people only)
 ///
-/// The claim's text and evidence leave every commit, cache and reflog, and a tombstone makes other
+/// The note's text and evidence leave every commit, cache and reflog, and a tombstone makes other
 /// clones drop them when they sync. Only a purge rewrites history or forces a push.
-/// It cannot be undone; for a claim that is merely wrong, use `retract`.
+/// It cannot be undone; for a note that is merely wrong, use `retract`.
 ///
 /// The secret is refused from then on. `--dry-run` shows what is taken for it, and `--secret-from`
 /// names it.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The claim; any unique prefix will do
+    /// The note; any unique prefix will do
     id: String,
     /// Do not ask first
     #[arg(long, short = 'y')]

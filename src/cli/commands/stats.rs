@@ -8,9 +8,9 @@ use crate::ops::usage::stats::{Stats, Usage};
 use crate::support::dates;
 use crate::support::text::{count, one_line};
 
-/// Show which claims are read on this machine, and which never are
+/// Show which notes are read on this machine, and which never are
 ///
-/// A person is also shown which claims agents used and contradicted in the indexed sessions,
+/// A person is also shown which notes agents used and contradicted in the indexed sessions,
 /// and whether each lesson has recurred there since it was written.
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,13 +2,13 @@ use super::prelude::*;
 use crate::cli::args::SupportArgs;
 use crate::ops::{Scope, notes};
 
-/// Replace a claim's object with a new one
+/// Replace a note's text with a new one
 ///
-/// The claim keeps all that you do not name: its evidence, dates, cue, scope and pin.
+/// The note keeps all that you do not name: its evidence, dates, cue, scope and pin.
 /// Only lines that gave a fact its old value are not cited for the new one.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The claim to replace; any unique prefix will do
+    /// The note to replace; any unique prefix will do
     id: String,
     /// The new value or text
     #[arg(allow_hyphen_values = true)]

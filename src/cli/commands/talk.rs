@@ -2,12 +2,12 @@ use super::prelude::*;
 use crate::ops::notes;
 use crate::ops::notes::talk::{Comment, Request};
 
-/// Read the discussion beside a claim, or add to it
+/// Read the discussion beside a note, or add to it
 ///
-/// A discussion follows its claim through edits and renames, and merges and syncs with it.
+/// A discussion follows its note through edits and renames, and merges and syncs with it.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The claim; any unique prefix will do
+    /// The note; any unique prefix will do
     id: String,
     /// A comment to add
     #[arg(allow_hyphen_values = true)]

@@ -6,46 +6,46 @@ use crate::ops::review::verify::{
 use crate::ops::{Freshness, parse_share, review};
 use crate::support::text::count;
 
-/// Say which claims are stale and why, or record what you found
+/// Say which notes are stale and why, or record what you found
 ///
-/// Without ids, every claim with evidence, an end date or a check is looked at, and each that fails
+/// Without ids, every note with evidence, an end date or a check is looked at, and each that fails
 /// gets one line.
-/// Claims about code on a branch that this checkout has not got are `elsewhere`, and fail no gate.
+/// Notes about code on a branch that this checkout has not got are `elsewhere`, and fail no gate.
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("action").conflicts_with_all(["strict", "agent", "all_agents", "rev", "as_of"])))]
 pub struct Args {
-    /// The claims; any unique prefix will do
+    /// The notes; any unique prefix will do
     #[arg(value_name = "ID", conflicts_with = "all")]
     ids: Vec<String>,
-    /// Every live claim
+    /// Every live note
     #[arg(long)]
     all: bool,
-    /// Exit 3 if a claim is stale or a check fails
+    /// Exit 3 if a note is stale or a check fails
     #[arg(long)]
     strict: bool,
-    /// Let --strict pass with up to this share of anchored claims stale; the default is
+    /// Let --strict pass with up to this share of anchored notes stale; the default is
     /// `lore.maxStale`
     #[arg(long, value_name = "PERCENT", value_parser = parse_share)]
     max_stale: Option<f64>,
-    /// Count only what has gone stale since this commit of the code, and no derived claim
+    /// Count only what has gone stale since this commit of the code, and no derived note
     #[arg(long, value_name = "REV")]
     base: Option<String>,
-    /// Run the claims' check commands again, if they are on this clone's allow-list
+    /// Run the notes' check commands again, if they are on this clone's allow-list
     #[arg(long)]
     run: bool,
     /// Run the checks, and exit 3 if one is skipped because this clone does not allow it
     #[arg(long, conflicts_with = "action")]
     require_checks: bool,
-    /// Show each failing claim in full, with its lines as they were and as they are
+    /// Show each failing note in full, with its lines as they were and as they are
     #[arg(long, short = 'v', conflicts_with = "action")]
     verbose: bool,
-    /// Anchor stale claims to the lines as they are now. For an agent, this is a renewal
+    /// Anchor stale notes to the lines as they are now. For an agent, this is a renewal
     #[arg(long, group = "action")]
     accept: bool,
-    /// Record that you checked the claims and they hold
+    /// Record that you checked the notes and they hold
     #[arg(long, group = "action")]
     held: bool,
-    /// Record that you found the claims wrong; they sink in search
+    /// Record that you found the notes wrong; they sink in search
     #[arg(long, group = "action")]
     contradicted: bool,
     /// What you saw, for --held and --contradicted
@@ -70,7 +70,7 @@ impl Args {
         }
     }
 
-    /// The claims that are meant if no id is given.
+    /// The notes that are meant if no id is given.
     fn selection(&self) -> Option<Selection> {
         if self.all {
             Some(Selection::All)

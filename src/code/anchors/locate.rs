@@ -9,6 +9,7 @@ use super::{drift, prose, span};
 use crate::code::extract::Patterns;
 use crate::code::lang::{Language, Lexing};
 use crate::model::{Anchor, ClaimId, lines};
+use crate::support::text::file_name;
 
 /// The error is the problem that a reader is told of.
 type Lookup<T> = Result<T, &'static str>;
@@ -120,7 +121,7 @@ pub fn in_other_files(
             continue;
         }
         let Some(place) = best_place(&now, anchor) else { continue };
-        let has_same_name = path.rsplit('/').next() == anchor.path.rsplit('/').next();
+        let has_same_name = file_name(&path) == file_name(&anchor.path);
         let rank = (place.has_same_neighbours, has_same_name);
         if best.as_ref().is_none_or(|(best_rank, _)| rank > *best_rank) {
             best = Some((rank, Location { path, lines: Some(with_blank_edges(place, anchor)) }));

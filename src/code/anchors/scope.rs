@@ -40,7 +40,10 @@ pub fn parse(code: &Code<'_>, current_dir: &Path, given: &str) -> Result<Option<
 
 /// A glob that matches no file yet. It can only stand beside one that does, and has its example.
 pub fn parse_beside(code: &Code<'_>, top: &Path, given: &str, other: &Area) -> Option<Area> {
-    let pattern = given.contains(WILDCARDS).then(|| glob(code, top, given).ok())??;
+    if !given.contains(WILDCARDS) {
+        return None;
+    }
+    let pattern = glob(code, top, given).ok()?;
     secrets::refuse("the scope", &pattern).ok()?;
     Some(Area { pattern, example: other.example.clone() })
 }

@@ -20,7 +20,7 @@ pub use patterns::Patterns;
 use crate::code::lang::{self, Language};
 pub use crate::code::lang::{Fact, Facts};
 use crate::model::Claim;
-use crate::support::text::LineIndex;
+use crate::support::text::{LineIndex, file_name};
 
 /// The first and last line of something.
 type Lines = (u32, u32);
@@ -89,7 +89,7 @@ fn extractor(path: &str) -> Option<Extractor> {
         (_, "txt")
             if stem.starts_with("requirements")
                 || stem.ends_with("-requirements")
-                || directory.rsplit('/').next() == Some("requirements") =>
+                || file_name(directory) == "requirements" =>
         {
             python::requirements
         }

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::code::anchors::{Checker, Code};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::git::{Commit, Git, Oid, StateFile};
 use crate::memory::{Change, ClaimReport, Memory, Notice, describe_writer};
 use crate::model::{Claim, ClaimId, Event, EventId, Key, KeyId, Rung, Standing, ladder, ontology};
 use crate::store::{Message, Transaction, layout};
+use crate::support::files::OnPath;
 use crate::support::text::shell_word;
 
 #[derive(Debug, Default, Serialize)]
@@ -199,7 +200,7 @@ impl MergeState {
     pub fn save(&self, git: &Git) -> Result<()> {
         let path = git.state_path(StateFile::LastConflicts);
         let write = || git.sharing().replace(&path, &serde_json::to_vec(self)?);
-        write().doing(|| format!("write {}", path.display()))
+        write().on("write", &path)
     }
 
     pub fn load(git: &Git) -> Result<Self> {
@@ -208,7 +209,7 @@ impl MergeState {
             Some(json) => Ok(serde_json::from_slice(&json)?),
             None => Ok(Self::default()),
         };
-        read().doing(|| format!("read {}", path.display())).map_err(|error| {
+        read().on("read", &path).map_err(|error| {
             error.with_hint(
                 "it says which value is ours and which is theirs; name the value by its id instead",
             )

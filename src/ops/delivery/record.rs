@@ -9,13 +9,15 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Call, Delivered, session_link};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::git::{Git, StateFile, checkout_of, lock_within};
 use crate::harness::payload::Moment;
 use crate::harness::{Retention, Support, answer};
 use crate::memory::Memory;
 use crate::model::ClaimId;
 use crate::model::trigger::Trigger;
+use crate::support::files::OnPath;
+use crate::support::text::short_hash;
 
 /// Within the time that a hook has for its answer.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(6);
@@ -87,8 +89,7 @@ pub fn directory(git: &Git) -> PathBuf {
 /// Each session, and each of its subagents, has a record of its own.
 fn path_for(git: &Git, call: &Call) -> PathBuf {
     let listener = [Some(call.harness.name), call.payload.session(), call.payload.subagent()];
-    let hash = blake3::hash(format!("{listener:?}").as_bytes());
-    directory(git).join(&hash.to_hex()[..32])
+    directory(git).join(short_hash(format!("{listener:?}"), 32))
 }
 
 fn overwrite(file: &mut File, bytes: &[u8]) -> std::io::Result<()> {
@@ -107,10 +108,10 @@ impl Record {
         let git = &memory.git;
         let path = path_for(git, call);
         let opened = git.sharing().open(&path, File::options().read(true).write(true));
-        let opened = opened.doing(|| format!("open {}", path.display()))?;
+        let opened = opened.on("open", &path)?;
         let mut file = lock_within(LOCK_TIMEOUT, opened, &path)?;
         let mut stored = Vec::new();
-        file.read_to_end(&mut stored).doing(|| format!("read {}", path.display()))?;
+        file.read_to_end(&mut stored).on("read", &path)?;
         // A torn record costs only a repetition.
         let mut record: Self = serde_json::from_slice(&stored).unwrap_or_default();
         record.follow(git, call);
@@ -119,7 +120,7 @@ impl Record {
         // Names, numbers and flags always serialize.
         let changed = serde_json::to_vec(&record).unwrap_or_default();
         if changed != stored {
-            overwrite(&mut file, &changed).doing(|| format!("write {}", path.display()))?;
+            overwrite(&mut file, &changed).on("write", &path)?;
         }
         Ok(value)
     }
@@ -218,7 +219,7 @@ impl Record {
         let is_deferred =
             !answer::reaches_model(call.harness, payload.moment()) && !payload.is_probe();
         self.is_owed_briefing = false;
-        self.first_briefing = is_deferred.then(|| lines.to_vec());
+        self.first_briefing = if is_deferred { Some(lines.to_vec()) } else { None };
         is_deferred
     }
 
@@ -265,7 +266,7 @@ impl Record {
     pub fn take_reminder(&mut self, call: &Call) -> Option<Reminder> {
         if self.parents_claims.is_some() {
             let is_owed = std::mem::take(&mut self.is_subagent_owed_briefing);
-            return is_owed.then_some(Reminder::BriefSubagent);
+            return if is_owed { Some(Reminder::BriefSubagent) } else { None };
         }
         // A transcript that cannot be read shows no compaction.
         if self.has_lost_briefing(call).unwrap_or(false) {

@@ -10,7 +10,7 @@ use crate::model::Claim;
 use crate::ops::jobs::{Job, answer};
 use crate::ops::review::change::Successor;
 use crate::secrets;
-use crate::support::text::excerpt;
+use crate::support::text::{excerpt, short_hash};
 
 const PROMPT: &str = include_str!("prompt.md");
 pub const CASES_PER_JOB: usize = 10;
@@ -138,5 +138,5 @@ fn lines_now(cited: &Located, code: &Code<'_>) -> Option<String> {
 
 /// A new command or a new prompt makes a new judge.
 pub fn judge_id(command: &str) -> String {
-    blake3::hash(format!("{command}\0{PROMPT}").as_bytes()).to_hex()[..8].to_owned()
+    short_hash(format!("{command}\0{PROMPT}"), 8)
 }

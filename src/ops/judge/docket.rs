@@ -13,13 +13,13 @@ use crate::ops::notes;
 use crate::search::index::{self, Catalog, Fingerprint, Tag, Vectors};
 use crate::step::Step;
 use crate::store::View;
-use crate::support::text::excerpt;
+use crate::support::text::{excerpt, short_hash};
 
 const COMPARED_NOTES: usize = 1000;
 
 /// A case comes up again when its code has changed.
 pub fn question(case: &Case) -> String {
-    format!("{PREFIX}{}", &blake3::hash(case.text().as_bytes()).to_hex()[..16])
+    format!("{PREFIX}{}", short_hash(case.text(), 16))
 }
 
 pub fn cases_named(

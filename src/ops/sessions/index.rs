@@ -8,14 +8,14 @@ use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Options, Retention};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::harness;
 use crate::harness::transcript::{
     Container, ReadOutcome, Transcript, TranscriptSource, entries, recognize,
 };
 use crate::sessions::Store;
 use crate::sessions::intake::Totals;
-use crate::support::files::RealPath;
+use crate::support::files::{OnPath, RealPath};
 
 /// How long a harness may take to write what came before its hook.
 const TRANSCRIPT_LAG: Duration = Duration::from_secs(2);
@@ -104,7 +104,7 @@ pub fn find(request: &Request) -> Result<Found> {
     let only = request.source.as_deref().map(harness::source_named).transpose()?;
     let mut found = Found { only: request.session.clone(), ..Found::default() };
     if let Some(path) = &request.path {
-        let path = path.real_path().doing(|| format!("read {}", path.display()))?;
+        let path = path.real_path().on("read", path)?;
         found.walk_with_subagents(&path, only);
     } else if let Some(home) = std::env::home_dir() {
         for source in harness::sources() {

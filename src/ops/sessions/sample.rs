@@ -7,9 +7,10 @@ use std::path::Path;
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::harness::transcript::{Container, Database, Json, recognize, with_first_records};
 use crate::secrets;
+use crate::support::files::OnPath;
 use crate::support::text::excerpt;
 
 const FILES_PER_FORMAT: usize = 20;
@@ -50,7 +51,7 @@ pub struct Field {
 }
 
 pub fn sample(path: &Path) -> Result<Sample> {
-    path.metadata().doing(|| format!("read {}", path.display()))?;
+    path.metadata().on("read", path)?;
     let mut formats: BTreeMap<String, Format> = BTreeMap::new();
     // A sample need not be complete, so it passes over what it cannot list.
     let entries = WalkDir::new(path).sort_by_file_name().into_iter().flatten();

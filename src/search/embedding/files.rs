@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use crate::error::{Error, Result};
 use crate::step::Step;
 use crate::support::files::{self, OnPath};
+use crate::support::text::file_name;
 use crate::support::user_data;
 
 pub const MODEL_NAME: &str = "all-MiniLM-L6-v2";
@@ -46,7 +47,7 @@ pub fn stamp() -> Option<[Option<SystemTime>; 2]> {
 
 impl ModelFile {
     fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or(self.path)
+        file_name(self.path)
     }
 
     fn installed(&self) -> Result<PathBuf> {

@@ -9,6 +9,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use super::{DATABASE, FORMAT, SCHEMA, Store, location};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::harness::transcript::{log_of, uri_of};
+use crate::support::files::OnPath;
 use crate::support::user_data;
 
 impl Store {
@@ -30,7 +31,7 @@ impl Store {
         // Whoever has no home directory has no store.
         let Ok(directory) = location() else { return Ok(None) };
         let path = directory.join(DATABASE);
-        if !path.try_exists().doing(|| format!("open {}", path.display()))? {
+        if !path.try_exists().on("open", &path)? {
             return Ok(None);
         }
         let store = Self::connect_to_read(&path, directory)?;
@@ -91,8 +92,7 @@ impl Store {
     /// Makes the store if need be, and waits for any other writer.
     pub fn open_to_write() -> Result<Self> {
         let directory = location()?;
-        user_data::create_private_directory(&directory)
-            .doing(|| format!("create {}", directory.display()))?;
+        user_data::create_private_directory(&directory).on("create", &directory)?;
         let lock = open_lock(&directory)?;
         lock.lock().doing(|| format!("lock {}", directory.display()))?;
         Self::connect_to_write(directory, lock)
@@ -103,7 +103,7 @@ impl Store {
         let path = directory.join(DATABASE);
         // SQLite gives its side files the permissions of this one.
         if !path.exists() {
-            user_data::open_private_file(&path).doing(|| format!("create {}", path.display()))?;
+            user_data::open_private_file(&path).on("create", &path)?;
         }
         let store = Self { lock: Some(lock), ..Self::connect(&path, directory)? };
         let format = store.format()?;
@@ -153,5 +153,5 @@ impl Store {
 
 pub(in crate::sessions) fn open_lock(directory: &Path) -> Result<File> {
     let path = directory.join("write.lock");
-    user_data::open_private_file(&path).doing(|| format!("open {}", path.display()))
+    user_data::open_private_file(&path).on("open", &path)
 }

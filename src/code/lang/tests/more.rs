@@ -2,7 +2,9 @@ use super::{found, imports};
 
 fn defined(path: &str, text: &str) -> String {
     let all = crate::code::lang::definitions(path, text).into_iter();
-    all.map(|it| format!("{} {}-{}", it.name, it.start, it.end)).collect::<Vec<_>>().join(", ")
+    all.map(|found| format!("{} {}-{}", found.name, found.start, found.end))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{Body, Claim, Event, Field, Key, Kind, Standing, Witnessed};
 use crate::ops::notes::text::checked_text;
 use crate::store::Message;
+use crate::support::text::short_hash;
 
 /// Records that the caller found the claims to hold, or not to.
 pub fn witness(memory: &Memory, request: &Request, kind: Kind) -> Result<Change> {
@@ -71,5 +72,5 @@ pub fn evidence_version(key: &Key, standing: &Standing) -> Option<String> {
         })
         .collect();
     let json = serde_json::to_vec(&described).ok()?;
-    Some(blake3::hash(&json).to_hex()[..16].to_owned())
+    Some(short_hash(&json, 16))
 }
