@@ -137,6 +137,7 @@ impl Git {
 /// The branches of the code that this clone knows, its remotes' included.
 pub struct Branches {
     tips: HashMap<String, Vec<Oid>>,
+    local: Vec<String>,
     /// Today's name for each that a local branch once had.
     renamed: HashMap<String, String>,
     /// All of those names, by their hashes.
@@ -147,7 +148,12 @@ impl Branches {
     pub fn read(git: &Git) -> Result<Self> {
         let mut tips: HashMap<String, Vec<Oid>> = HashMap::new();
         let remotes = git.remotes().into_iter().map(|remote| format!("refs/remotes/{remote}/"));
-        for prefix in ["refs/heads/".to_owned()].into_iter().chain(remotes) {
+        let mut local = Vec::new();
+        for (name, tip) in git.refs_under("refs/heads/")? {
+            tips.insert(name.clone(), vec![tip]);
+            local.push(name);
+        }
+        for prefix in remotes {
             for (name, tip) in git.refs_under(&prefix)? {
                 tips.entry(name).or_default().push(tip);
             }
@@ -166,7 +172,7 @@ impl Branches {
         }
         let names = tips.keys().chain(renamed.keys());
         let by_hash = names.map(|name| (hashed_branch(name), name.clone())).collect();
-        Ok(Self { tips, renamed, by_hash })
+        Ok(Self { tips, local, renamed, by_hash })
     }
 
     /// What memory has stored of a branch, as a name if this clone has such a branch.
@@ -179,6 +185,11 @@ impl Branches {
         let name = self.unhashed(name);
         let under_new_name = || self.tips.get(self.renamed.get(name)?);
         self.tips.get(name).or_else(under_new_name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Where each local branch ends. A remote's copy counts, since it is what a pull request had.
+    pub fn local_ends(&self) -> impl Iterator<Item = Oid> {
+        self.local.iter().filter_map(|name| self.tips(name).last().copied())
     }
 
     pub fn was_renamed(&self, old: &str, new: &str) -> bool {

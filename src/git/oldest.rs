@@ -5,14 +5,6 @@ use std::process::Command;
 use super::{Git, hash_of_path, process};
 use crate::error::{Error, Result};
 
-const OLDEST: (u32, u32) = (2, 34);
-
-/// What to do about a git that is missing or too old.
-pub(super) fn hint() -> String {
-    let (major, minor) = OLDEST;
-    format!("put git {major}.{minor} or newer on PATH")
-}
-
 impl Git {
     /// Git is asked once for each `PATH`. One that is missing is told of when it is needed.
     pub fn require_supported(&self) -> Result<()> {
@@ -24,9 +16,9 @@ impl Git {
         let mut command = Command::new("git");
         command.arg("version");
         let Ok(answer) = process::text(command) else { return Ok(()) };
-        if version_in(&answer).is_some_and(|version| version < OLDEST) {
+        if version_in(&answer).is_some_and(|version| version < process::OLDEST_GIT) {
             let cause = format!("{answer} is too old for git lore");
-            return Err(Error::repository(cause).with_hint(hint()));
+            return Err(Error::repository(cause).with_hint(process::hint_to_install()));
         }
         // A read leaves nothing in a repository that has no memory.
         if self.cache_dir().exists() {

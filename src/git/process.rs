@@ -8,6 +8,14 @@ use super::{Git, Oid};
 use crate::error::{Error, IoContext, Result};
 use crate::support::process;
 
+pub(super) const OLDEST_GIT: (u32, u32) = (2, 34);
+
+/// What to do about a git that is missing or too old.
+pub(super) fn hint_to_install() -> String {
+    let (major, minor) = OLDEST_GIT;
+    format!("put git {major}.{minor} or newer on PATH")
+}
+
 impl Git {
     /// A git command that acts on this repository, whatever the current directory is.
     pub(super) fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
@@ -135,7 +143,7 @@ pub(super) fn shielded(mut command: Command, stdin: Stdio) -> Result<Output> {
 }
 
 fn started(child: std::io::Result<Child>) -> Result<Child> {
-    child.doing(|| "run git".into()).map_err(|error| error.with_hint(super::oldest::hint()))
+    child.doing(|| "run git".into()).map_err(|error| error.with_hint(hint_to_install()))
 }
 
 pub(super) fn succeeded(output: Output) -> Result<Vec<u8>> {

@@ -1,7 +1,7 @@
 //! What recovery needs from git: refs that may be damaged, their logs, and commits that no ref
 //! reaches.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -107,6 +107,28 @@ impl Git {
         };
         let logs = files_below(&self.common_dir.join("logs"), prefix)?.into_iter();
         Ok(logs.map(|(name, log)| (name, log.lines().filter_map(parse).collect())).collect())
+    }
+
+    /// The commits that this checkout, or the main one, has lately switched away from. They are
+    /// the last trace of a branch that was deleted.
+    pub fn commits_left(&self) -> BTreeSet<Oid> {
+        const LATEST: usize = 500;
+        let mut left = BTreeSet::new();
+        for head in ["HEAD", "main-worktree/HEAD"] {
+            // Without a log there is no trace.
+            let log = self.run_line(&format!(
+                "log --walk-reflogs --no-show-signature -n {LATEST} --format=%H%x09%gs {head} --"
+            ));
+            let log = log.unwrap_or_default();
+            for (later, earlier) in log.lines().zip(log.lines().skip(1)) {
+                if later.contains("\tcheckout: moving from ")
+                    && let Some((id, _)) = earlier.split_once('\t')
+                {
+                    left.extend(self.parse_id(id.as_bytes()));
+                }
+            }
+        }
+        left
     }
 
     /// Git shows no log for a ref whose commit is missing.

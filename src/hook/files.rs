@@ -52,8 +52,9 @@ pub fn news(
         if !broken.is_empty() {
             let change = if tool == Tool::Shell { "a change to" } else { "this edit of" };
             let heading = format!(
-                "git lore: {change} {shown} made {} stale. Write the new value, or run `git lore \
-                verify ID --accept` if it still holds, or `git lore retract ID`.",
+                "git lore: {change} {shown} made {} stale. Write the new value. If it still \
+                holds, write it again or run `git lore verify ID --accept`; if nothing does, `git \
+                lore retract ID`.",
                 count(broken.len(), "note")
             );
             let (text, _) = room.section(heading, &broken, &path, &HashMap::new());

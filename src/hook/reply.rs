@@ -272,8 +272,11 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
         }
         Start::PartialClone => vec![PARTIAL_CLONE.into()],
         Start::Current(notices) => {
-            let worded =
-                notices.iter().take(MOST_NOTICES).map(|notice| notice.worded(Step::as_command));
+            let worded = notices
+                .iter()
+                .filter(|notice| !notice.is_routine())
+                .take(MOST_NOTICES)
+                .map(|notice| notice.worded(Step::as_command));
             worded.map(|notice| format!("Note: {}", excerpt(&notice, 300))).collect()
         }
     };

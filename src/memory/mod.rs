@@ -1,5 +1,6 @@
 //! What every capability needs: an open memory, its transactions, merges and reports.
 
+pub mod abandoned;
 pub mod absorbed;
 pub mod backlog;
 mod beside;

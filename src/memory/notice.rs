@@ -115,7 +115,8 @@ notices! { say;
     NoLongerPersonal(id: ClaimId, departure: Departure) =>
         ("{} is the team's now, and {}", id.short(), departure.worded(say)),
     HasNoMoment(id: ClaimId) => ("it has no trigger and no file, so your teammates' agents get it \
-        only when a prompt fits; to have it in every briefing, run {}",
+        only when a prompt fits; name its moment with {} or {}, or a person can put it in every \
+        briefing with {}", say(&Flag("on")), say(&Flag("file")),
         say(&Run(format!("edit {} --pin", id.short())))),
     NoDrafts => ("there are no drafts"),
     DraftsOnAgents(drafts: usize) => ("agents hold {}; add {}, or promote first",
@@ -250,6 +251,18 @@ impl Serialize for Notice {
 }
 
 impl Notice {
+    /// Whether it only says that memory was brought up to date.
+    pub fn is_routine(&self) -> bool {
+        matches!(
+            self,
+            Self::Adopted(..)
+                | Self::ImportedFromBranch(_)
+                | Self::Ingested(_)
+                | Self::MergedFetch(..)
+                | Self::StartedFromFile(_)
+        )
+    }
+
     /// Whether it says that a person has to promote or approve something.
     pub fn asks_for_a_person(&self) -> bool {
         matches!(

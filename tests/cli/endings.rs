@@ -115,7 +115,8 @@ fn a_proposal_that_the_reviewer_deleted_fails_no_gate() {
     for gate in ["verify --strict", "status --strict", "export --check", "import --check"] {
         ann.typed(gate).success();
     }
-    assert_eq!(queue(&ann, &[]), [format!("draft {NOTE}")]);
+    assert!(queue(&ann, &[]).is_empty());
+    assert!(!ann.agent().ask("list", "object").contains(&NOTE.to_owned()));
 }
 
 #[test]

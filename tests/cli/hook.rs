@@ -156,7 +156,7 @@ fn claims_come_once_before_an_edit_and_once_more_when_it_breaks_them() {
         let warning = told(&repo, harness, after.clone());
         insta::allow_duplicates! {
             insta::assert_snapshot!(warning, @r"
-            git lore: this edit of src/server.js made 1 note stale. Write the new value, or run `git lore verify ID --accept` if it still holds, or `git lore retract ID`.
+            git lore: this edit of src/server.js made 1 note stale. Write the new value. If it still holds, write it again or run `git lore verify ID --accept`; if nothing does, `git lore retract ID`.
             - [249ccb59, lines 1-1, stale] server port: 3000
             ");
         }

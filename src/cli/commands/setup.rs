@@ -79,7 +79,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         }
     }
     if !memory.is_global() && !memory.dry_run && !report.files.is_empty() {
-        ui.notice("commit these files, and your team has all that it needs");
+        ui.notice(
+            "commit these files; teammates who use these harnesses then need only the program",
+        );
     }
     if args.index || sessions::is_unused() && agrees_to_index(ui, &memory.caller)? {
         let request = Request::default();

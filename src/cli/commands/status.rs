@@ -96,7 +96,7 @@ fn print_counts(ui: &mut Terminal, status: &Status) {
 fn chores(status: &Status, say: Wording) -> Vec<String> {
     let proposals = &status.proposals;
     let served = if status.review == Review::After { status.unreviewed_drafts } else { 0 };
-    let drafts = status.draft.saturating_sub(served + proposals.waiting);
+    let drafts = status.draft.saturating_sub(served + proposals.waiting + proposals.unsent);
     let unreviewed =
         (status.unreviewed + served).saturating_sub(status.unreviewed_drafts + proposals.served);
     let stale =

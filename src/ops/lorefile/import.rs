@@ -210,15 +210,7 @@ pub fn apply(
     apply_entries(&mut applier, reading, mode)?;
     apply_deletions(&mut applier, reading, mode)?;
     if let Some((since, tip)) = reading.since.zip(reading.tip) {
-        let advance = Advance { since, tip };
-        for claim in rejections::find(memory, applier.transaction, advance, &applier.present)? {
-            rejections::drop_proposal(
-                applier.transaction,
-                &claim,
-                "its pull request was merged without it",
-            )?;
-            applier.result.edited.push(claim);
-        }
+        apply_rejections(&mut applier, Advance { since, tip })?;
     }
     let changed: Vec<_> = applier.result.edited.iter().chain(&applier.result.approved).collect();
     Ok((Message::about("Import", changed.into_iter()), applier.result))
@@ -304,6 +296,22 @@ fn apply_deletions(
     }
     for (claim, editor) in dropped.iter().chain(&deleted) {
         applier.retract(claim, editor)?;
+    }
+    Ok(())
+}
+
+fn apply_rejections(applier: &mut Applier<'_, '_, '_>, advance: Advance) -> Result<()> {
+    let memory = applier.memory;
+    let merge = Editor::Committed(memory.git.commit(advance.tip)?.into());
+    for claim in rejections::find(memory, applier.transaction, advance, &applier.present)? {
+        let key = applier.transaction.key(claim.key())?;
+        if key.standing(claim.id()).is_some_and(|note| key.is_proposal(note)) {
+            let reason = "its pull request was merged without it";
+            rejections::drop_proposal(applier.transaction, &claim, reason)?;
+            applier.result.edited.push(claim);
+        } else if let Some(target) = applier.target_of_deletion(&claim, &merge)? {
+            applier.retract(&target, &merge)?;
+        }
     }
     Ok(())
 }

@@ -1,19 +1,23 @@
 //! Deletions of entries that the default branch's history does not show.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
+
+use jiff::Timestamp;
 
 use super::versions::Versions;
 use crate::error::Result;
-use crate::git::{Branches, Git, Oid};
+use crate::git::{Branches, Commit, Git, Oid};
 use crate::loremd::{Document, FILE_NAME};
-use crate::memory::Memory;
-use crate::model::{Byline, Claim, ClaimId, Event, Key, Retracted, Standing, authority};
+use crate::memory::{Memory, routed};
+use crate::model::{Byline, Claim, ClaimId, Event, Key, Retracted, Standing, State, authority};
 use crate::search::index::{Catalog, Tag};
 use crate::store::{Transaction, View, tree};
 use crate::support::dates;
 
 /// How many new commits of the default branch are compared with a branch.
 const MOST_COMMITS: usize = 100;
+const MOST_BRANCHES: usize = 20;
 
 /// The default branch, as it was last imported and as it is.
 #[derive(Clone, Copy)]
@@ -22,74 +26,119 @@ pub struct Advance {
     pub tip: Oid,
 }
 
-/// The proposals whose entries a reviewer deleted. A squash keeps no trace of them, so their branch
-/// must show that it was merged. `present` are the claims that the default branch's file has.
+/// The notes whose entries a reviewer deleted. A squash keeps no trace of them, so a branch that
+/// had the entry must show that it was merged. `present` are the claims that the default branch's
+/// file has.
 pub fn find(
     memory: &Memory,
     transaction: &mut Transaction<'_>,
     advance: Advance,
     present: &HashSet<ClaimId>,
 ) -> Result<Vec<Claim>> {
-    let mut rejected = Vec::new();
-    let keys = Catalog::open(&transaction.view)?.keys(Tag::Proposed)?;
-    if keys.is_empty() {
-        return Ok(rejected);
-    }
-    let branches = Branches::read(&memory.git)?;
+    let git = &memory.git;
+    let mut missing = missing_notes(memory, transaction, present)?;
+    let Some(earliest) = missing.iter().map(|note| note.written).min() else {
+        return Ok(Vec::new());
+    };
+    let branches = Branches::read(git)?;
+    let mut ends = git.commits_left();
+    ends.extend(branches.local_ends());
+    let named = missing.iter().filter_map(|note| branches.tips(note.branch.as_ref()?).last());
+    ends.extend(named);
+
+    let merged_at = git.commit(advance.tip)?.committer.time;
+    let mut latest = Vec::from_iter(ends.into_iter().filter_map(|end| git.commit(end).ok()));
+    latest.retain(|last| (earliest..=merged_at).contains(&last.committer.time));
+    latest.sort_by_key(|last| Reverse(last.committer.time));
     let mut versions = Versions::new(memory, FILE_NAME);
-    for id in keys {
-        let key = transaction.key(id)?;
-        for proposal in
-            key.live().filter(|live| key.is_proposal(live) && !present.contains(&live.id))
-        {
-            let branch = key.basis(proposal).rev().find_map(|event| event.code.branch.as_deref());
-            // A remote's copy of the branch comes last, and is what the pull request had.
-            let Some(&end) = branch.and_then(|branch| branches.tips(branch).last()) else {
-                continue;
-            };
-            if was_merged(&memory.git, &mut versions, end, advance)?
-                && had_entry(&memory.git, &mut versions, end, advance, proposal.id)?
-            {
-                rejected.push(proposal.claim.as_ref().clone());
-            }
-        }
+    let mut rejected = Vec::new();
+    for last in latest.iter().take(MOST_BRANCHES) {
+        let gone = left_behind(git, &mut versions, last, advance, &missing)?;
+        let gone = missing.extract_if(.., |note| gone.contains(&note.claim.id()));
+        rejected.extend(gone.map(|note| note.claim));
     }
     Ok(rejected)
 }
 
-/// Whether the branch has ever had the entry. One that was only stashed has not been turned down.
-fn had_entry(
-    git: &Git,
-    versions: &mut Versions<'_>,
-    end: Oid,
-    advance: Advance,
-    claim: ClaimId,
-) -> Result<bool> {
-    for commit in git.commits_touching(FILE_NAME, end, Some(advance.since), MOST_COMMITS)? {
-        if entries_at(versions, commit)?.contains(&claim) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+/// A note that has had an entry, which the default branch lacks.
+struct Missing {
+    claim: Claim,
+    branch: Option<String>,
+    written: Timestamp,
 }
 
-/// Whether the default branch has just gained the branch's code, or one of its entries.
-fn was_merged(
+/// Of the proposals, and of the notes that a person has written in this clone.
+fn missing_notes(
+    memory: &Memory,
+    transaction: &mut Transaction<'_>,
+    present: &HashSet<ClaimId>,
+) -> Result<Vec<Missing>> {
+    let catalog = Catalog::open(&transaction.view)?;
+    let entered = &routed::entered(memory) - present;
+    let mut keys = catalog.keys(Tag::Proposed)?;
+    for claim in &entered {
+        keys.append(&mut catalog.keys(Tag::Id(&claim.to_string()))?);
+    }
+    let mut missing = Vec::new();
+    for id in keys {
+        let key = transaction.key(id)?;
+        for note in key.live().filter(|live| !present.contains(&live.id)) {
+            let is_persons = note.state == State::Active && entered.contains(&note.id);
+            if !key.is_proposal(note) && !is_persons {
+                continue;
+            }
+            let times =
+                key.basis(note).filter_map(|event| dates::instant(event.writer.time.as_ref()?));
+            missing.push(Missing {
+                claim: note.claim.as_ref().clone(),
+                branch: key.basis(note).rev().find_map(|event| event.code.branch.clone()),
+                written: times.min().unwrap_or_default(),
+            });
+        }
+    }
+    Ok(missing)
+}
+
+/// Those of the notes that the branch has had, if it was merged. One that was only stashed has not
+/// been turned down.
+fn left_behind(
     git: &Git,
     versions: &mut Versions<'_>,
-    end: Oid,
+    last: &Commit,
+    advance: Advance,
+    missing: &[Missing],
+) -> Result<HashSet<ClaimId>> {
+    let mut gone = HashSet::new();
+    let Some(fork) = git.merge_base(last.id, advance.since) else { return Ok(gone) };
+    if fork == last.id {
+        return Ok(gone);
+    }
+    let arrived = &entries_at(versions, advance.tip)? - &entries_at(versions, advance.since)?;
+    let mut before = entries_at(versions, fork)?;
+    let commits = git.commits_touching(FILE_NAME, last.id, Some(advance.since), MOST_COMMITS)?;
+    let mut had = HashSet::new();
+    for commit in commits.into_iter().rev() {
+        let entries = entries_at(versions, commit)?;
+        had.extend(missing.iter().map(|note| note.claim.id()).filter(|id| entries.contains(id)));
+        // A branch may stand on another, so an entry that arrives speaks for no later commit.
+        if !(&entries - &before).is_disjoint(&arrived) {
+            gone.clone_from(&had);
+        }
+        before = entries;
+    }
+    if gone != had && has_code_arrived(git, fork, last, advance)? {
+        return Ok(had);
+    }
+    Ok(gone)
+}
+
+/// Whether the default branch has just gained every file that the branch changed.
+fn has_code_arrived(
+    git: &Git,
+    fork: Oid,
+    last: &Commit,
     Advance { since, tip }: Advance,
 ) -> Result<bool> {
-    let Some(fork) = git.merge_base(end, since) else { return Ok(false) };
-    let last = git.commit(end)?;
-    if last.committer.time > git.commit(tip)?.committer.time {
-        return Ok(false);
-    }
-    let added = &entries_at(versions, end)? - &entries_at(versions, fork)?;
-    let arrived = &entries_at(versions, tip)? - &entries_at(versions, since)?;
-    if !added.is_disjoint(&arrived) {
-        return Ok(true);
-    }
     let mut changed = Vec::new();
     tree::gained(git, git.commit(fork)?.tree, last.tree, &mut |difference| {
         changed.push((difference.path.to_vec(), difference.leaf.id));

@@ -5,8 +5,9 @@ use super::support::Checks;
 use super::text::new_claim;
 use super::write::{Prepared, Request, on_line, write};
 use crate::error::{Error, Result};
-use crate::memory::{Change, Memory, Notice, Store, purge};
+use crate::memory::{Change, ClaimReport, Memory, Notice, Store, purge};
 use crate::model::Claim;
+use crate::model::ontology::PREFERENCE;
 use crate::secrets::Fingerprints;
 use crate::step::Step;
 use crate::store::View;
@@ -19,7 +20,18 @@ pub fn record(memory: &Memory, requests: Vec<Request>) -> Result<Change> {
         stores.push(store_for(memory, request).map_err(|error| on_line(error, request.line))?);
     }
     if !stores.contains(&Store::Personal) {
-        return write(memory, requests);
+        let is_rule = matches!(&requests[..], [only] if only.shared && only.support.told);
+        let mut change = write(memory, requests)?;
+        let is_unheard = |note: &&ClaimReport| {
+            note.state.is_live()
+                && note.is_standing()
+                && !note.pinned
+                && note.predicate != PREFERENCE
+        };
+        if is_rule && let Some(note) = change.claims.iter().find(is_unheard) {
+            change.notices.push(Notice::HasNoMoment(note.id));
+        }
+        return Ok(change);
     }
 
     let team = memory.team();

@@ -3,11 +3,12 @@
 use std::cell::LazyCell;
 
 use crate::code::anchors::{Checker, Freshness};
-use crate::error::Result;
-use crate::memory::Memory;
+use crate::error::{Error, Result};
+use crate::memory::abandoned::Abandoned;
 use crate::memory::board::ClosedItems;
-use crate::model::State;
+use crate::memory::{Memory, routed};
 use crate::model::policy::Review;
+use crate::model::{Standing, State};
 use crate::ops::lorefile;
 use crate::search::index::{Catalog, Tag};
 use crate::store::View;
@@ -15,10 +16,12 @@ use crate::store::View;
 /// Counts of the drafts that wait for their pull request.
 #[derive(Debug, Default)]
 pub struct Proposals {
-    /// Without those that serve the team already, or belong to a closed work item.
+    /// Without those that serve the team already, or whose branch or work item has ended.
     pub waiting: usize,
     /// Those that serve the team already, as unreviewed drafts do if it reviews afterwards.
     pub served: usize,
+    /// The reader's own drafts that ride in the file, and that no push has made proposals yet.
+    pub unsent: usize,
     /// The stale ones in this checkout's `.lore.md`.
     pub stale_here: usize,
     /// The other stale ones: a reviewer took them out, or they are another branch's.
@@ -33,6 +36,7 @@ impl Proposals {
         checker: &Checker<'_>,
     ) -> Result<Self> {
         let in_file = LazyCell::new(|| lorefile::claims_in_file(memory));
+        let abandoned = LazyCell::new(|| Abandoned::open(memory));
         let closed = ClosedItems::of(view);
         let mut counts = Self::default();
         for id in catalog.keys(Tag::Proposed)? {
@@ -41,7 +45,8 @@ impl Proposals {
                 if checker.review() == Review::After && key.is_unreviewed(proposal) {
                     counts.served += 1;
                 } else if proposal.state == State::Draft && !closed.has_note(&key)? {
-                    counts.waiting += 1;
+                    let abandoned = abandoned.as_ref().map_err(Error::clone)?;
+                    counts.waiting += usize::from(abandoned.branch_of(&key, proposal).is_none());
                 }
                 if checker.judge(&key, proposal).freshness != Freshness::Stale {
                     continue;
@@ -52,6 +57,11 @@ impl Proposals {
                     counts.stale_elsewhere += 1;
                 }
             }
+        }
+        for note in routed::all(memory) {
+            let key = view.key(note.key)?;
+            let is_unsent = |own: &Standing| own.state == State::Draft && !key.is_proposal(own);
+            counts.unsent += usize::from(key.standing(note.claim).is_some_and(is_unsent));
         }
         Ok(counts)
     }

@@ -1,6 +1,5 @@
 //! What waits for a person, and checking claims against the code.
 
-mod abandoned;
 pub mod answer;
 pub mod approve;
 pub mod change;

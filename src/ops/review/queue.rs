@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::abandoned::Abandoned;
 use super::question::Renewal;
 pub use super::question::{Attribution, Question, QuestionKind, Subject};
 use super::{personal, renewals};
 use crate::code::anchors::{Checker, Code, Freshness};
 use crate::error::Result;
+use crate::memory::abandoned::Abandoned;
 use crate::memory::board::ClosedItems;
 use crate::memory::stale_count::stale_keys;
 use crate::memory::{ClaimReport, Memory, Notice, Scope, Store, absorbed};

@@ -149,6 +149,72 @@ fn deleting_an_entry_rejects_it_for_its_own_agent_too() {
 }
 
 #[test]
+fn a_deleted_entry_is_rejected_after_a_squash_though_its_branch_is_gone() {
+    for is_agent in [true, false] {
+        let project = Project::new();
+        let ann = &project.ann;
+        let writer = if is_agent { ann.as_agent("bot") } else { ann.clone() };
+        ann.write("lim.py", format!("{LIMITER}# More.\n"));
+        writer.teach(BURSTS);
+        ann.git(&words("switch -qc pr"));
+        project.open(ann);
+        project.review(|text| without(&text, "Bursts"));
+        project.merge("--squash");
+        for line in ["switch -q main", "pull -qp", "branch -qD pr"] {
+            ann.git(&words(line));
+        }
+        assert!(writer.ask("list", "subject").is_empty(), "agent: {is_agent}");
+        ann.typed("sync").success();
+        assert!(project.clone("bob").ask("list", "subject").is_empty(), "agent: {is_agent}");
+    }
+}
+
+#[test]
+fn a_branch_keeps_its_notes_when_the_one_below_it_is_squashed() {
+    let project = Project::new();
+    let ann = &project.ann;
+    ann.git(&words("switch -qc pr"));
+    ann.teach("Lower gotcha Text");
+    project.open(ann);
+    ann.git(&words("switch -qc upper"));
+    ann.write("new.py", "pass\n");
+    ann.teach("Upper gotcha Text");
+    ann.as_agent("bot").teach(BURSTS);
+    ann.commit_all("More work");
+    ann.git(&words("push -q origin upper"));
+    project.merge("--squash");
+    back_to_main(ann);
+    assert_eq!(ann.as_agent("bot").ask("list", "subject"), ["Bursts", "Lower", "Upper"]);
+}
+
+#[test]
+fn a_proposal_needs_a_person_only_once_its_pull_request_is_closed() {
+    let project = Project::new();
+    let ann = &project.ann;
+    let bot = ann.as_agent("bot");
+    ann.git(&words("switch -qc pr"));
+    bot.teach(BURSTS);
+    assert!(!bot.typed("context").success().stdout.contains("Awaiting"));
+    project.open(ann);
+    assert!(!ann.typed("status").success().stdout.contains("to do"));
+    for line in ["switch -q main", "branch -qD pr", "push -q origin :pr"] {
+        ann.git(&words(line));
+    }
+    ann.typed("status").success().says("1 draft to approve or reject");
+}
+
+#[test]
+fn a_rule_that_is_shared_without_a_moment_says_who_will_hear_it() {
+    let project = Project::new();
+    let bot = project.ann.as_agent("bot");
+    bot.typed("write Changelog convention Text --told --shared")
+        .success()
+        .notes("only when a prompt");
+    let timed = bot.typed("write Tests convention Text --told --shared --on finish").success();
+    assert!(!timed.stderr.contains("only when a prompt"));
+}
+
+#[test]
 fn an_open_pull_request_keeps_its_proposal_while_another_is_merged() {
     let project = Project::new();
     let ann = &project.ann;

@@ -131,7 +131,11 @@ impl StoreReader<'_> {
         let drafts = closed.count_other_drafts(&self.view, &self.catalog)?;
         let proposals = Proposals::count(self.memory, &self.view, &self.catalog, &self.checker)?;
         let waiting = [
-            (drafts.saturating_sub(self.served_drafts()? + proposals.waiting), "draft", ""),
+            (
+                drafts.saturating_sub(self.served_drafts()? + proposals.waiting + proposals.unsent),
+                "draft",
+                "",
+            ),
             (self.catalog.count(State::Contested)?, "contested note", ""),
             (self.catalog.keys(Tag::PendingRemoval)?.len(), "retraction", ""),
             (agents, "agent", " with work to promote"),

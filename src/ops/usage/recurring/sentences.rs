@@ -77,7 +77,8 @@ pub fn kind_of(sentence: &str) -> Kind {
     let fits = |patterns: &Option<Regex>| {
         patterns.as_ref().is_some_and(|regex| regex.is_match(sentence.as_bytes()))
     };
-    if !sentence.ends_with('?') && fits(&RULE) && !fits(&REPORT) {
+    let is_report = fits(&REPORT) && !sentence.contains("from now on");
+    if !sentence.ends_with('?') && fits(&RULE) && !is_report {
         Kind::Rule
     } else if fits(&CORRECTION) {
         Kind::Correction
@@ -163,6 +164,7 @@ mod tests {
             "Always run the linter before you commit",
             "no, never push to main",
             "From now on write the changelog first.",
+            "From now on the whole team always adds a line to the changelog.",
             "We don’t use yarn",
             "we use pnpm here, not npm",
             "Stop adding comments to every line",
