@@ -11,7 +11,6 @@ mod landing;
 mod listing;
 mod objects;
 mod oldest;
-mod open_packs;
 mod overrides;
 mod pack;
 mod parallel;
@@ -43,6 +42,8 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use gix_pack::cache::lru::StaticLinkedList;
 
 pub use branches::{
     Branches, DefaultBranch, branch_name, code_ref, code_remote, default_branch, hashed_branch,
@@ -77,6 +78,8 @@ pub use writer::Writer;
 
 use crate::error::{Error, Result};
 use crate::support::files::{OnPath, RealPath};
+
+const CACHED_DELTA_BYTES: usize = 4 << 20;
 
 #[derive(Clone)]
 pub struct Git {
@@ -121,7 +124,7 @@ impl Git {
             reopened
                 .map_err(|cause| Error::repository(format!("cannot open the repository: {cause}")))
         })?;
-        Self::from_gix(open_packs::with_open_packs(repo).to_thread_local())
+        Self::from_gix(repo.to_thread_local())
     }
 
     /// The same repository, with its configuration read again.
@@ -129,7 +132,10 @@ impl Git {
         Self::discover(self.work_tree().unwrap_or(&self.git_dir))
     }
 
-    fn from_gix(repo: gix::Repository) -> Result<Self> {
+    fn from_gix(mut repo: gix::Repository) -> Result<Self> {
+        // gix sets this up only with all of its features for speed. Without it, each tree is
+        // rebuilt from the start of its chain of deltas.
+        repo.objects.set_pack_cache(|| Box::new(StaticLinkedList::<64>::new(CACHED_DELTA_BYTES)));
         let real = |path: &Path| path.real_path().on("open", path);
         let ref_storage = settings::local_values(&repo, "extensions.refStorage").pop();
         Ok(Self {

@@ -1,16 +1,24 @@
-//! Reading many objects on several threads.
+//! Reading many objects: on several threads, and without keeping all of the packs mapped.
 
 use std::num::NonZero;
 use std::panic::resume_unwind;
 
 use super::Git;
-use crate::error::Result;
+use crate::error::{IoContext, Result};
 
 /// A thread is not worth starting for fewer items.
 const FEWEST_PER_THREAD: usize = 200;
 const MOST_THREADS: usize = 8;
 
 impl Git {
+    /// The same repository with its packs opened anew. What is read through it leaves memory with it.
+    pub fn apart(&self) -> Result<Self> {
+        let mut shared = self.repo.clone().into_sync();
+        let store = gix::odb::Store::try_from(&*shared.objects);
+        shared.objects = store.doing(|| "open git's objects".into())?.into();
+        Ok(Self { is_offline: self.is_offline, ..Self::from_gix(shared.to_thread_local())? })
+    }
+
     /// Calls `work` for runs of the items, on several threads if there are many, and gives the
     /// results in order.
     pub fn in_parallel<T: Sync, R: Send>(

@@ -34,9 +34,9 @@ use crate::error::{Error, IoContext, Result};
 use crate::harness::{is_memory_off, job};
 use crate::model::caller::Caller;
 use crate::ops::delivery::identity::{self, Origin, Run};
-use crate::ops::{Scope, sync};
+use crate::ops::{Scope, recall, sync};
 use crate::support::cancellation;
-use crate::support::process::StartingFolder;
+use crate::support::process::{self, StartingFolder};
 use crate::support::text::excerpt;
 
 /// Codex shows only about the first 250 characters.
@@ -51,6 +51,7 @@ const CALLS_AT_ONCE: u32 = 8;
 
 /// Answers requests on stdin until it closes.
 pub fn serve(lists_all_tools: bool) -> Result<()> {
+    process::restart_with_one_heap();
     // The answer is kept, and is surest while all that started the server still runs.
     job::is_inside();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
@@ -156,7 +157,10 @@ impl ServerHandler for Server {
         let outcome = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             let _watch = cancellation::Watch::new(move || context.ct.is_cancelled());
-            call(tool, request.arguments.unwrap_or_default(), &run, &origin, &arrival)
+            let outcome =
+                call(tool, request.arguments.unwrap_or_default(), &run, &origin, &arrival);
+            recall::close_indexes();
+            outcome
         });
         let outcome = outcome.await.unwrap_or_else(|panic| {
             Err(Error::repository(format!("{} met a bug in git lore: {panic}", tool.name))

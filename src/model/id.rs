@@ -100,11 +100,17 @@ fn hash_fields(fields: &[&str]) -> [u8; 32] {
 }
 
 fn parse_hex<const N: usize>(hex: &[u8]) -> Option<[u8; N]> {
-    let digit = |c: u8| match c {
-        b'0'..=b'9' => Some(c - b'0'),
-        b'a'..=b'f' => Some(c - b'a' + 10),
-        _ => None,
+    // A table, since a processor cannot foresee which digits are letters.
+    const VALUES: [Option<u8>; 256] = {
+        let mut values = [None; 256];
+        let mut value = 0;
+        while value < 16 {
+            values[b"0123456789abcdef"[value] as usize] = Some(value as u8);
+            value += 1;
+        }
+        values
     };
+    let digit = |c: u8| VALUES[usize::from(c)];
     if hex.len() != N * 2 {
         return None;
     }

@@ -152,6 +152,23 @@ pub fn ancestors() -> impl Iterator<Item = Process> {
     line_of_ancestors().take(MOST_ANCESTORS)
 }
 
+/// For a process that lives long. glibc gives each thread a heap and keeps what they free, and only
+/// a variable that is set from the start makes it stop. Does not return if it has to set that.
+pub fn restart_with_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if std::env::var_os("MALLOC_ARENA_MAX").is_none()
+        && let Some(program) = own_program()
+    {
+        use std::os::unix::process::CommandExt;
+        let mut arguments = std::env::args_os();
+        let mut command = Command::new(program);
+        command.arg0(arguments.next().unwrap_or_default()).args(arguments);
+        command.env("MALLOC_ARENA_MAX", "1").env("MALLOC_MMAP_THRESHOLD_", "1048576");
+        // If that fails, this process goes on as it is.
+        let _ = command.exec();
+    }
+}
+
 /// Whether a process with this argument started this one, however many stand between them.
 pub fn descends_from(argument: &str) -> bool {
     if !cfg!(target_os = "linux") {

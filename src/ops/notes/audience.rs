@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Store, purge};
 use crate::model::Claim;
 use crate::model::ontology::PREFERENCE;
+use crate::search::index::is_prose;
 use crate::secrets::Fingerprints;
 use crate::step::Step;
 use crate::store::View;
@@ -20,7 +21,10 @@ pub fn record(memory: &Memory, requests: Vec<Request>) -> Result<Change> {
         stores.push(store_for(memory, request).map_err(|error| on_line(error, request.line))?);
     }
     if !stores.contains(&Store::Personal) {
-        let is_rule = matches!(&requests[..], [only] if only.shared && only.support.told);
+        let is_rule = match &requests[..] {
+            [only] if only.shared && only.support.told => is_prose(&claim_of(only)?),
+            _ => false,
+        };
         let mut change = write(memory, requests)?;
         let is_unheard = |note: &&ClaimReport| {
             note.state.is_live()

@@ -10,6 +10,7 @@ mod proposals;
 pub mod search;
 pub mod status;
 
+pub use crate::search::index::close_all as close_indexes;
 pub use briefing::brief;
 pub use search::search;
 pub use status::status;

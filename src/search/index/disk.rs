@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use tantivy::indexer::LogMergePolicy;
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
 use tantivy::schema::{FAST, Field, Schema};
-use tantivy::{Index, IndexWriter, SegmentReader, TantivyDocument, Term};
+use tantivy::{Index, IndexSettings, IndexWriter, SegmentReader, TantivyDocument, Term};
 
 use super::directory::SharedDirectory;
 use super::document::{self, Entry, Tag, key_stub};
@@ -29,9 +29,20 @@ const SMALL_WRITER: (usize, usize) = (1, 15 << 20);
 const BULK_WRITER: (usize, usize) = (2, 48 << 20);
 /// From this many changed keys on.
 const BULK: usize = 10_000;
+/// Keys lie all over the packs, so these are let go after each run of keys.
+const KEYS_AT_ONCE: usize = 16;
+const MOST_RUNS: usize = 64;
 /// The id of the first of [`COLUMNS`], which follow the two searchable fields.
 const FIRST_COLUMN: u32 = 2;
 const MOST_OPEN: usize = if files::MAPPING_PINS_FILES { 0 } else { 5 };
+
+/// A command opens its indexes many times.
+static OPENED: Mutex<Vec<(PathBuf, Vec<FileState>, DiskIndex)>> = Mutex::new(Vec::new());
+
+/// For a server between its calls, which would otherwise come to map every page of them.
+pub fn close_all() {
+    OPENED.lock().unwrap_or_else(PoisonError::into_inner).clear();
+}
 
 #[derive(Clone)]
 pub struct DiskIndex {
@@ -96,9 +107,6 @@ impl DiskIndex {
     /// `None` if there is no sound index of this version. Whatever the cause, one is built anew.
     #[tracing::instrument(name = "open_index", skip_all)]
     pub fn open(git: &Git, directory: &Path) -> Option<Self> {
-        // A server opens it for every call, and mapping the same files again would be much of a
-        // search.
-        static OPENED: Mutex<Vec<(PathBuf, Vec<FileState>, DiskIndex)>> = Mutex::new(Vec::new());
         let files = file_states(directory)?;
         let mut opened = OPENED.lock().ok()?;
         opened.retain(|(known, then, _)| known != directory || *then == files);
@@ -132,7 +140,10 @@ impl DiskIndex {
     pub fn build(view: &View<'_>, directory: &Path, keys: &BTreeSet<KeyId>) -> Result<()> {
         files::remove(directory).on("remove", directory)?;
         let directory = SharedDirectory::open(directory, view.git.sharing())?;
-        Self::write(view, &Index::create(directory, schema(), Default::default())?, keys)
+        // No field is stored.
+        let settings =
+            IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
+        Self::write(view, &Index::create(directory, schema(), settings)?, keys)
     }
 
     /// Brings the index up to the view, in which these keys differ. The caller holds the lock.
@@ -146,16 +157,25 @@ impl DiskIndex {
         let has_documents = !index.searchable_segment_ids()?.is_empty();
         index.tokenizers().register(CodeTokenizer::NAME, CodeTokenizer::default());
         let (threads, memory) = if changed.len() < BULK { SMALL_WRITER } else { BULK_WRITER };
-        let mut writer: IndexWriter = index.writer_with_num_threads(threads, threads * memory)?;
+        let options = IndexWriterOptions::builder()
+            .num_worker_threads(threads)
+            .num_merge_threads(1)
+            .memory_budget_per_thread(memory);
+        let mut writer: IndexWriter = index.writer_with_options(options.build())?;
         writer.set_merge_policy(Box::new(merge_policy()));
-        for key_id in changed {
-            if has_documents {
-                let tag = Tag::Key(key_stub(*key_id)).term();
-                writer.delete_term(Term::from_field_text(TAGS, &tag));
-            }
-            let key = view.key(*key_id)?;
-            for entry in document::entries(*key_id, &key) {
-                writer.add_document(to_tantivy(*key_id, entry))?;
+        let run_length = KEYS_AT_ONCE.max(changed.len() / MOST_RUNS);
+        for run in Vec::from_iter(changed).chunks(run_length) {
+            let git = view.git.apart()?;
+            let view = View::new(&git, view.base.clone(), view.layers.clone());
+            for key_id in run.iter().copied() {
+                if has_documents {
+                    let tag = Tag::Key(key_stub(*key_id)).term();
+                    writer.delete_term(Term::from_field_text(TAGS, &tag));
+                }
+                let key = view.key(*key_id)?;
+                for entry in document::entries(*key_id, &key) {
+                    writer.add_document(to_tantivy(*key_id, entry))?;
+                }
             }
         }
         let mut prepared = writer.prepare_commit()?;

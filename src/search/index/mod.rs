@@ -20,6 +20,7 @@ mod vectors;
 
 pub use alike::{ALIKE_NOTES, Fingerprint, alike_pairs, is_prose, overlap, terms_of};
 pub use catalog::Catalog;
+pub use disk::close_all;
 pub use disk::{discard, is_damaged};
 pub use document::{Summary, Tag, content_of, text_to_embed};
 pub use query::{Query, is_common};

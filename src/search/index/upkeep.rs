@@ -104,8 +104,11 @@ fn try_lock(view: &View<'_>) -> Option<std::fs::File> {
 fn keys_changed_since(index: &DiskIndex, view: &View<'_>) -> Result<BTreeSet<KeyId>> {
     let mut changed = BTreeSet::new();
     for (then, now) in index.trees.iter().copied().zip(view.trees()) {
-        changed.append(&mut tree::gained_keys(view.git, then, now)?);
-        changed.append(&mut tree::gained_keys(view.git, now, then)?);
+        if then != now {
+            let git = view.git.apart()?;
+            changed.append(&mut tree::gained_keys(&git, then, now)?);
+            changed.append(&mut tree::gained_keys(&git, now, then)?);
+        }
     }
     Ok(changed)
 }

@@ -207,10 +207,10 @@ fn a_proposal_needs_a_person_only_once_its_pull_request_is_closed() {
 fn a_rule_that_is_shared_without_a_moment_says_who_will_hear_it() {
     let project = Project::new();
     let bot = project.ann.as_agent("bot");
-    bot.typed("write Changelog convention Text --told --shared")
-        .success()
-        .notes("only when a prompt");
-    let timed = bot.typed("write Tests convention Text --told --shared --on finish").success();
+    let rule = "Always add a line to the changelog when a change is visible to users.";
+    let write = ["write", "Changelog", "convention", rule, "--told", "--shared"];
+    bot.lore(&write).success().notes("only when a prompt");
+    let timed = bot.lore(&[&write[..], &["--on", "finish"]].concat()).success();
     assert!(!timed.stderr.contains("only when a prompt"));
 }
 
