@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::edit::Editor;
 use super::likeness::is_same_text;
+use super::parts::PartMerge;
 use super::read::{Dialect, Document, Entry, Stray, parse};
+use super::render::{Item, entry_block};
 use crate::error::Result;
 use crate::model::KeyId;
 
@@ -24,8 +26,10 @@ impl<'a> MergeSide<'a> {
         Ok(Self { lines: text.lines().collect(), document: parse(text)? })
     }
 
-    fn block(&self, entry: Option<&Entry>) -> String {
-        entry.map(|entry| self.lines[entry.span.clone()].join("\n")).unwrap_or_default()
+    /// The lines of `own`, if that is the wanted entry.
+    fn spelling(&self, own: Option<&Entry>, wanted: &Entry) -> Option<String> {
+        let own = own.filter(|own| is_same_entry(own, wanted))?;
+        Some(self.lines[own.span.clone()].join("\n"))
     }
 
     fn has_stray(&self, text: &str) -> bool {
@@ -36,74 +40,103 @@ impl<'a> MergeSide<'a> {
 /// An entry as the base, ours and theirs have it.
 type EntryVersions<'a> = [Option<&'a Entry>; 3];
 
-enum EntryMerge {
-    KeepOurs,
-    TakeTheirs,
-    Conflict,
-}
-
-/// Ours, with what theirs changed. It conflicts only where both changed one entry differently.
+/// Ours, with what theirs changed. It conflicts only where both changed one part of an entry
+/// differently, or one changed an entry that the other deleted.
 pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<Merged> {
     let sides = [MergeSide::read(base)?, MergeSide::read(ours)?, MergeSide::read(theirs)?];
     let [_, our_side, their_side] = &sides;
+    let dialect = our_side.document.dialect;
     let mut editor = Editor::new(ours, &our_side.document);
     let mut conflicts = 0;
     for versions in align(&sides).into_values() {
         let [_, mine, other] = versions;
-        let (block, stays_put) = match decide(versions, our_side.document.dialect) {
-            EntryMerge::KeepOurs => continue,
-            EntryMerge::TakeTheirs => (their_side.block(other), share_place(mine, other)),
-            EntryMerge::Conflict => {
-                conflicts += 1;
-                (conflict_block(&our_side.block(mine), &their_side.block(other)), true)
-            }
+        let block = |entry: &Entry| {
+            let known =
+                our_side.spelling(mine, entry).or_else(|| their_side.spelling(other, entry));
+            known.unwrap_or_else(|| render(entry, dialect))
         };
+        let merged = decide(versions, dialect);
+        let mut text = merged.our_way.as_ref().map(block).unwrap_or_default();
+        let mut place = merged.our_way.as_ref();
+        if merged.is_conflict {
+            conflicts += 1;
+            text = conflict_block(&text, &merged.their_way.as_ref().map(block).unwrap_or_default());
+            place = mine.or(other);
+        }
         if let Some(mine) = mine {
-            if stays_put {
-                editor.replace(mine, block);
+            if !merged.is_conflict && place.is_some_and(|place| is_same_entry(mine, place)) {
+                continue;
+            }
+            if place.is_some_and(|place| share_place(mine, place)) {
+                editor.replace(mine, text);
                 continue;
             }
             editor.remove_lines(&mine.span);
         }
-        if let Some(other) = other {
-            editor.insert(other.section, &other.claim, block);
+        if let Some(place) = place {
+            editor.insert(place.section, &place.claim, text);
         }
     }
     let preface = merge_strays(&sides, &mut editor);
     Ok(Merged { text: preface + &editor.finish(), conflicts })
 }
 
+/// The entry as it is if we win each conflict, and if they do. `None` where it is deleted.
+#[derive(Default)]
+struct EntryMerge {
+    our_way: Option<Entry>,
+    their_way: Option<Entry>,
+    is_conflict: bool,
+}
+
 fn decide([was, mine, other]: EntryVersions<'_>, dialect: Dialect) -> EntryMerge {
-    let same = |one: Option<&Entry>, other: Option<&Entry>| match (one, other) {
-        (Some(one), Some(other)) => {
-            one.claim.key() == other.claim.key()
-                && is_same_text(&one.claim.object, &other.claim.object, dialect)
+    if let Some((mine, other)) = mine.zip(other) {
+        let mut parts = PartMerge::default();
+        let our_way = Some(parts.entry(was, mine, other, dialect));
+        let their_way = Some(parts.entry(was, other, mine, dialect));
+        return EntryMerge { our_way, their_way, is_conflict: parts.has_conflict };
+    }
+    let only = mine.or(other);
+    match was.zip(only) {
+        None => EntryMerge { our_way: only.cloned(), their_way: only.cloned(), is_conflict: false },
+        Some((was, kept)) if reads_the_same(was, kept, dialect) => EntryMerge::default(),
+        Some(_) => {
+            EntryMerge { our_way: mine.cloned(), their_way: other.cloned(), is_conflict: true }
         }
-        _ => one.is_none() && other.is_none(),
-    };
-    let remarks = |entry: Option<&Entry>| {
-        entry.map(|entry| (entry.section, entry.details.clone(), entry.marker.clone()))
-    };
-    if same(mine, other) {
-        // The text agrees, and what stands around it is not worth a conflict.
-        let only_they_changed = remarks(mine) == remarks(was) && remarks(other) != remarks(was);
-        if only_they_changed { EntryMerge::TakeTheirs } else { EntryMerge::KeepOurs }
-    } else if same(mine, was) {
-        EntryMerge::TakeTheirs
-    } else if same(other, was) {
-        EntryMerge::KeepOurs
-    } else {
-        EntryMerge::Conflict
     }
 }
 
-fn share_place(one: Option<&Entry>, other: Option<&Entry>) -> bool {
-    match (one, other) {
-        (Some(one), Some(other)) => {
-            one.section == other.section && one.claim.key() == other.claim.key()
-        }
-        _ => false,
+/// Whether a reader finds no difference in the title, the category, the text or the list.
+fn reads_the_same(one: &Entry, other: &Entry, dialect: Dialect) -> bool {
+    let lists = one.details.as_ref().zip(other.details.as_ref());
+    one.claim.key() == other.claim.key()
+        && is_same_text(&one.claim.object, &other.claim.object, dialect)
+        && lists.is_none_or(|(one, other)| one.to_list() == other.to_list())
+}
+
+fn is_same_entry(one: &Entry, other: &Entry) -> bool {
+    one.id == other.id
+        && one.section == other.section
+        && one.marker == other.marker
+        && one.details == other.details
+}
+
+fn render(entry: &Entry, dialect: Dialect) -> String {
+    let item = Item {
+        section: entry.section,
+        marker: entry.marker.clone().unwrap_or_default(),
+        claim: entry.claim.clone(),
+        details: entry.details.clone().unwrap_or_default(),
+    };
+    let block = entry_block(&item, dialect);
+    match block.split_once('\n') {
+        Some((_, unmarked)) if entry.marker.is_none() => unmarked.to_owned(),
+        _ => block,
     }
+}
+
+fn share_place(one: &Entry, other: &Entry) -> bool {
+    one.section == other.section && one.claim.key() == other.claim.key()
 }
 
 fn conflict_block(ours: &str, theirs: &str) -> String {

@@ -10,6 +10,7 @@ mod likeness;
 pub mod marker;
 mod merge;
 mod padding;
+mod parts;
 mod read;
 mod render;
 pub mod section;
@@ -22,6 +23,7 @@ pub use details::{Details, Origin};
 pub use edit::Editor;
 pub use likeness::is_same_text;
 pub use merge::merge;
+pub use parts::PartMerge;
 pub use read::{
     Dialect, Document, Entry, SIZE_LIMIT, Section, check_length, check_size, decode_file, parse,
     parse_bytes,

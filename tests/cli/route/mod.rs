@@ -1,6 +1,7 @@
 //! A note rides with the code: in `.lore.md`, through a pull request, to every clone.
 
 mod checks;
+mod driver;
 mod merging;
 mod undoing;
 mod writing;
