@@ -35,6 +35,8 @@ pub struct Current<'a, W> {
     pub retouched_by: Option<W>,
     /// The details that it had before these changes, or that a text which it replaced had.
     pub earlier_details: Option<Details>,
+    /// For each of `earlier`, its details before these changes and as it left the file.
+    pub details_of_earlier: Vec<Option<(Details, Details)>>,
 }
 
 pub struct Outcome<'a, W> {
@@ -107,6 +109,7 @@ impl<W: Clone> History<W> {
                 entry,
                 by: self.introduced.get(&entry.id).cloned(),
                 earlier: Vec::new(),
+                details_of_earlier: Vec::new(),
                 retouched_by: self.retouched.get(&entry.id).map(|(_, by)| by.clone()),
                 earlier_details: self.retouched.get(&entry.id).and_then(|(first, _)| first.clone()),
             })
@@ -117,7 +120,7 @@ impl<W: Clone> History<W> {
             self.departed.iter().filter(|(id, _)| !positions.contains_key(id)).collect();
         departed.sort_by_key(|(id, _)| **id);
         let mut deleted = Vec::new();
-        for (_, first) in departed {
+        for (id, first) in departed {
             let mut step = first;
             // Texts can replace each other in a circle, so the walk has a bound.
             for _ in 0..self.departed.len() {
@@ -127,6 +130,9 @@ impl<W: Clone> History<W> {
                 };
                 if let Some(position) = positions.get(successor) {
                     current[*position].earlier.push(first.claim.clone());
+                    let oldest = self.retouched.get(id).map_or(&first.details, |(old, _)| old);
+                    let details = oldest.clone().zip(first.details.clone());
+                    current[*position].details_of_earlier.push(details);
                     current[*position].earlier_details.clone_from(&step.details);
                     break;
                 }

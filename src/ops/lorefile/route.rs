@@ -171,11 +171,18 @@ fn plan<'f>(
         view.add_layers(Vec::from_iter(writer.tip(&memory.git)?));
     }
     let claims: BTreeSet<ClaimId> = notes.iter().map(|note| note.claim).collect();
+    // A merge may have given the note another text while its change waited.
+    let is_heir = |key: &Key, own: &Standing| {
+        own.state.is_accepted()
+            && file.document.entries.iter().any(|entry| entry.id == own.id)
+            && !key.lineage(own.id).is_disjoint(&claims)
+    };
+    let is_touched = |key: &Key, own: &Standing| claims.contains(&own.id) || is_heir(key, own);
     let planner = Planner {
         view: &view,
         checker: &memory.checker(),
         document: &file.document,
-        is_touched: &|_: &Key, own: &Standing| claims.contains(&own.id),
+        is_touched: &is_touched,
         turned_down: TurnedDown::PutBack,
     };
     planner.plan(notes.iter().map(|note| note.key).collect())

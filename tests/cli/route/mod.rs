@@ -2,6 +2,7 @@
 
 mod checks;
 mod driver;
+mod meanwhile;
 mod merging;
 mod undoing;
 mod writing;

@@ -19,8 +19,9 @@ impl Applier<'_, '_, '_> {
     pub fn entry(&mut self, current: &Current<'_, Editor>, is_reviewed: bool) -> Result<()> {
         let edited_before = self.result.edited.len();
         let approved_before = self.result.approved.len();
-        let applied = self.apply_entry(current, is_reviewed).and_then(|()| {
-            self.follow_details(current, self.result.approved.len() > approved_before)
+        let applied = self.details_kept_up(current).and_then(|kept_up| {
+            self.apply_entry(current, is_reviewed)?;
+            self.follow_details(current, kept_up, self.result.approved.len() > approved_before)
         });
         match applied {
             Err(error) if error.kind() == ErrorKind::Denied => {

@@ -6,7 +6,7 @@ use super::Applier;
 use crate::code::anchors::AnchorKind;
 use crate::error::Result;
 use crate::loremd::history::Current;
-use crate::loremd::{Cite, Details, Section, is_same_text};
+use crate::loremd::{Cite, Details, Origin, PartMerge, Section, is_same_text};
 use crate::model::{Cardinality, Claim, Cue, Cued, Event, Key, Observed, Standing, Tier};
 use crate::ops::lorefile::details::{cited_lines_hold, cites_of, details_of, has_held};
 use crate::ops::lorefile::lookup::stored;
@@ -85,10 +85,38 @@ fn are_alike(one: &Option<String>, other: &Option<String>) -> bool {
 }
 
 impl Applier<'_, '_, '_> {
+    /// The entry's details, with what the note that it replaces has gained in memory while the
+    /// pull request was open. `None` if that changes nothing.
+    pub(super) fn details_kept_up(
+        &mut self,
+        current: &Current<'_, Editor>,
+    ) -> Result<Option<Details>> {
+        let Some(after) = &current.entry.details else { return Ok(None) };
+        for (text, details) in current.earlier.iter().zip(&current.details_of_earlier) {
+            let Some((oldest, before)) = details else { continue };
+            let key = self.transaction.key(text.key())?;
+            let Some(old) = stored(&key, text, self.dialect).filter(|old| old.state.is_accepted())
+            else {
+                continue;
+            };
+            let mut own = details_of(&key, old, None);
+            // The merge must not lend a person's word to triggers that only an agent has seen.
+            if own.on.is_some() && !key.may_hold(old) {
+                own.on.clone_from(&oldest.on);
+            }
+            // Memory has yet to get what the file did to the old text.
+            let own = PartMerge::default().details([oldest, before, &own]);
+            let kept_up = PartMerge::default().details([before, after, &own]);
+            return Ok(if kept_up == *after { None } else { Some(kept_up) });
+        }
+        Ok(None)
+    }
+
     /// `is_accepted_now` says that this import has approved the entry's text.
     pub(super) fn follow_details(
         &mut self,
         current: &Current<'_, Editor>,
+        kept_up: Option<Details>,
         is_accepted_now: bool,
     ) -> Result<()> {
         let entry = current.entry;
@@ -110,6 +138,10 @@ impl Applier<'_, '_, '_> {
         let own = details_of(&key, standing, None);
         let before = if is_accepted_now { Some(&own) } else { current.earlier_details.as_ref() };
         let mut wanted = Retouch { key: &key, own: &own, before, after }.merged();
+        if is_accepted_now && let Some(kept_up) = kept_up {
+            wanted = Details { origin: own.origin.clone(), ..kept_up };
+            wanted.origin.scale = kept_up.origin.scale;
+        }
         let is_agents_word =
             is_accepted_now || wanted.cites != own.cites && after.cites == wanted.cites;
         if wanted.cites == own.cites
@@ -123,7 +155,8 @@ impl Applier<'_, '_, '_> {
         }
         if (Details { when: own.when.clone(), ..wanted.clone() }) != own {
             if is_agents_word {
-                wanted.origin.clone_from(&after.origin);
+                wanted.origin =
+                    Origin { scale: wanted.origin.scale.take(), ..after.origin.clone() };
             } else {
                 wanted.origin.agent = None;
             }
