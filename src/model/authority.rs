@@ -9,6 +9,9 @@ use super::{
     Rung, Standing, State, Superseded, Tier, policy,
 };
 
+/// The reason with which the tool ends a proposal whose entry a squash merge has left behind.
+pub const MERGED_WITHOUT: &str = "its pull request was merged without it";
+
 const GONE_TO_NAME: usize = 8;
 /// Looking further back would make a batch on one key cost by the square.
 const SUPPORTS_TO_READ: usize = 500;
@@ -32,17 +35,10 @@ pub fn observe(
 ) -> Admission {
     let own = key.standing(claim);
     let by_person = event.is_by_person();
-    if !by_person && let Some(removal) = own.and_then(|own| removal_by_person(key, own)) {
+    if !by_person && let Some(removal) = bar(key, claim) {
         return Admission::Barred(removal);
     }
-    // A teammate's rejection comes without the note.
-    let is_about_it =
-        |(id, other): &(EventId, &Event)| other.claim == Some(claim) && key.is_in_force(id);
-    let rejections = Vec::from_iter(key.rejections().filter(is_about_it).map(|(id, _)| id));
-    let unmet = if own.is_none() { &rejections[..] } else { &[] };
-    if !by_person && let Some(rejection) = unmet.first() {
-        return Admission::Barred(*rejection);
-    }
+    let unmet = unmet_rejections(key, claim);
 
     let tier = event.body.tier.unwrap_or(Tier::INFERRED);
     let beats = |rival: &Standing| {
@@ -76,7 +72,7 @@ pub fn observe(
     let ended = displaced.iter().flat_map(|rival| supports_in_package(key, *rival, &event.body));
     let ended = ended.filter(|id| !waits || !key.event(id).activates());
     let gone = lately_gone(key, claim, &event.body, |support| !waits || is_weaker(support));
-    let lifted = own.iter().flat_map(|own| &own.retractions).chain(dismissed).chain(unmet);
+    let lifted = own.iter().flat_map(|own| &own.retractions).chain(dismissed).chain(&unmet);
     event.body.overrides = ended.chain(gone).chain(lifted.copied()).collect();
     Admission::Record(Box::new(event))
 }
@@ -177,6 +173,30 @@ pub fn resolve(key: &Key, kept: &[&Standing], reason: Option<&str>) -> Vec<Decid
         overrides: overrides.iter().chain(&winner.retractions).copied().collect(),
     };
     kept.iter().map(decision).collect()
+}
+
+/// The event that keeps all but a person from writing the claim.
+pub fn bar(key: &Key, claim: ClaimId) -> Option<EventId> {
+    let Some(own) = key.standing(claim) else {
+        return unmet_rejections(key, claim).first().copied();
+    };
+    // A reviewer's deletion that a squash has hidden is in no person's name, and bars all the same.
+    let is_left_behind = |id: &&EventId| {
+        let ending = key.event(id);
+        ending.is_by_tool() && ending.reason() == Some(MERGED_WITHOUT)
+    };
+    let mut endings = own.retractions.iter().chain(&own.ended_by);
+    removal_by_person(key, own).or_else(|| endings.find(is_left_behind).copied())
+}
+
+/// A teammate's rejection comes without the note.
+fn unmet_rejections(key: &Key, claim: ClaimId) -> Vec<EventId> {
+    if key.standing(claim).is_some() {
+        return Vec::new();
+    }
+    let is_about_it =
+        |(id, other): &(EventId, &Event)| other.claim == Some(claim) && key.is_in_force(id);
+    key.rejections().filter(is_about_it).map(|(id, _)| id).collect()
 }
 
 /// The event by which a person retracted, superseded or reverted the claim.

@@ -173,7 +173,7 @@ fn offer(
         && !is_accepted
         && standing.state.is_live()
         && standing.pending_removals.is_empty()
-        && known.is_none_or(|known| authority::removal_by_person(on_main, known).is_none())
+        && known.is_none_or(|known| authority::bar(on_main, known.id).is_none())
         && cites_tracked_code(seen, standing, checker)?;
     events.retain(|(_, event)| match event.kind() {
         Kind::Retracted | Kind::Superseded => is_open && !event.waits(),

@@ -212,8 +212,7 @@ fn require_new(curator: &Memory, claim: &Claim, replaced: Option<ClaimId>) -> Re
     for (key, id) in twins {
         let key = view.key(key)?;
         let Some(twin) = key.standing(id) else { continue };
-        let is_rejected =
-            twin.state == State::Retracted && authority::removal_by_person(&key, twin).is_some();
+        let is_rejected = twin.state == State::Retracted && authority::bar(&key, twin.id).is_some();
         let is_same_key = replaced.is_some() && twin.claim.key() == claim.key();
         let is_live = twin.state.is_live();
         // The same text may get a better moment.

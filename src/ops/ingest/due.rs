@@ -136,7 +136,7 @@ fn would_be_added(
 ) -> Result<bool> {
     let key = view.key(claim.key())?;
     if let Some(own) = key.standing(claim.id())
-        && (own.state.is_live() || authority::removal_by_person(&key, own).is_some())
+        && (own.state.is_live() || authority::bar(&key, own.id).is_some())
     {
         return Ok(false);
     }

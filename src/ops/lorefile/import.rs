@@ -19,7 +19,7 @@ use crate::loremd::{self, Document, FILE_NAME};
 use crate::memory::exchange::rulings::{Merge, MergeState};
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, Memory, Notice, RemoteState};
-use crate::model::{Claim, ClaimId, ontology};
+use crate::model::{Claim, ClaimId, authority, ontology};
 use crate::ops::notes::text::checked_claim;
 use crate::step::Step;
 use crate::store::refs::MemoryRef;
@@ -306,8 +306,7 @@ fn apply_rejections(applier: &mut Applier<'_, '_, '_>, advance: Advance) -> Resu
     for claim in rejections::find(memory, applier.transaction, advance, &applier.present)? {
         let key = applier.transaction.key(claim.key())?;
         if key.standing(claim.id()).is_some_and(|note| key.is_proposal(note)) {
-            let reason = "its pull request was merged without it";
-            rejections::drop_proposal(applier.transaction, &claim, reason)?;
+            rejections::drop_proposal(applier.transaction, &claim, authority::MERGED_WITHOUT)?;
             applier.result.edited.push(claim);
         } else if let Some(target) = applier.target_of_deletion(&claim, &merge)? {
             applier.retract(&target, &merge)?;

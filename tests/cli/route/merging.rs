@@ -268,3 +268,27 @@ fn a_formatter_changes_no_note() {
     bob.typed("export --check").success();
     assert_eq!(served(&bob), before);
 }
+
+#[test]
+fn an_entry_that_a_squash_left_behind_is_barred_to_agents_but_not_to_a_merge() {
+    let project = Project::new();
+    let ann = &project.ann;
+    let bot = ann.as_agent("bot");
+    ann.git(&words("switch -qc pr"));
+    bot.teach(BURSTS);
+    bot.teach("Kept gotcha Text");
+    let with_both = ann.read(".lore.md");
+    project.open(ann);
+    project.review(|text| without(&text, "Bursts"));
+    project.merge("--squash");
+    back_to_main(ann);
+    ann.git(&words("switch -qc again"));
+    for agent in [&bot, &ann.as_agent("other")] {
+        agent.typed(&format!("write {BURSTS}")).exits(1).notes("merged without it");
+    }
+    assert!(is_clean(ann));
+
+    ann.write(".lore.md", with_both);
+    project.land(ann);
+    assert_eq!(bot.ask("list", "subject state"), ["Bursts active", "Kept active"]);
+}
