@@ -58,6 +58,8 @@ notices! { say;
         ("memory already held {}", count(*number, noun)),
     KeptPersonal => ("it is personal: every agent of this user gets it here, and the team does \
         not; {} is for what the team should have", say(&Flag("shared"))),
+    RemovedFromTeam(removal: Error) => ("it is kept as your user's word, but tell them that it was \
+        removed from the team's memory: {removal}"),
     Outranked(id: ClaimId) => ("it waits as a draft beside {}, which has more behind it, until a \
         person approves it", id.short()),
     Uncited => ("it is a draft until a person approves it; cite lines that state the object to \

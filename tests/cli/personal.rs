@@ -596,3 +596,23 @@ fn the_browser_lists_shows_and_edits_a_personal_note() {
     assert_eq!(repo.ask("list", "object personal"), ["Ask a quokka. true"]);
     assert!(!objects(&repo).contains(MARK));
 }
+
+#[test]
+fn what_a_person_removed_from_the_team_becomes_personal_only_on_a_persons_word() {
+    for is_in_review in [true, false] {
+        let repo = Repo::project();
+        let bot = repo.as_agent("bot");
+        let id = bot.teach("Bad gotcha Wrong");
+        if is_in_review {
+            crate::review::review(&repo, "r\nuntrue\n").success();
+        } else {
+            repo.change(&format!("retract {id} --agent bot --reason untrue"));
+        }
+        let other = bot.teach("Bad gotcha Other --personal");
+        for way in ["write Bad gotcha Wrong --personal", &format!("supersede {other} Wrong")] {
+            bot.typed(way).exits(1).notes("untrue");
+        }
+        bot.typed("write Bad gotcha Wrong --told").success().notes("tell them").notes("untrue");
+        assert_eq!(bot.ask("list --personal", "object"), ["Wrong"]);
+    }
+}

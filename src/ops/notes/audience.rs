@@ -1,6 +1,6 @@
 //! Deciding whom each claim of a write is for, and taking it to that store.
 
-use super::place::is_note;
+use super::place::{check_removal_from_team, is_note};
 use super::support::Checks;
 use super::text::new_claim;
 use super::write::{Prepared, Request, on_line, write};
@@ -52,6 +52,7 @@ pub fn record(memory: &Memory, requests: Vec<Request>) -> Result<Change> {
 
     let mut change = commit_both(&team, shared, own)?;
     change.notices.extend(checks.into_notices(memory));
+    change.notices.append(&mut gate.removed);
     change.notices.extend(gate.into_notice());
     if is_by_default && change.claims.iter().any(|claim| claim.personal) {
         change.notices.push(Notice::KeptPersonal);
@@ -119,15 +120,23 @@ fn commit_both(team: &Memory, shared: Prepared, own: Prepared) -> Result<Change>
 
 /// What the team's memory has to say about new personal notes.
 pub struct Gate<'a> {
+    team: &'a Memory,
     main: View<'a>,
     purged: Fingerprints,
     known: Vec<Notice>,
+    removed: Vec<Notice>,
 }
 
 impl<'a> Gate<'a> {
     pub fn new(team: &'a Memory) -> Result<Self> {
         let purged = purge::secrets::known(team)?;
-        Ok(Self { main: View::of_main(&team.git)?, purged, known: Vec::new() })
+        Ok(Self {
+            team,
+            main: View::of_main(&team.git)?,
+            purged,
+            known: Vec::new(),
+            removed: Vec::new(),
+        })
     }
 
     fn admits(&mut self, request: &Request) -> Result<bool> {
@@ -135,11 +144,15 @@ impl<'a> Gate<'a> {
         for text in support.when.iter().chain(&support.falsifier).chain(&support.on) {
             self.purged.refuse("the note", text)?;
         }
-        self.admits_claim(&claim_of(request)?)
+        self.admits_word(&claim_of(request)?, support.told)
     }
 
     /// Whether the claim is news. What the team has accepted reaches every agent already.
     pub fn admits_claim(&mut self, claim: &Claim) -> Result<bool> {
+        self.admits_word(claim, false)
+    }
+
+    fn admits_word(&mut self, claim: &Claim, told: bool) -> Result<bool> {
         for text in [&claim.subject, &claim.predicate, &claim.object] {
             self.purged.refuse("the note", text)?;
         }
@@ -149,7 +162,10 @@ impl<'a> Gate<'a> {
                 self.known.push(Notice::Known(teams.id, teams.state));
                 Ok(false)
             }
-            _ => Ok(true),
+            _ => {
+                self.removed.extend(check_removal_from_team(self.team, claim, told)?);
+                Ok(true)
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::code::anchors::{AnchorKind, Checker, is_unsaid};
 use crate::error::{Error, Result};
-use crate::memory::describe_writer;
+use crate::memory::{Memory, Notice, Scope, describe_writer};
 use crate::model::authority::{self, Admission};
 use crate::model::{
     Anchor, Cardinality, Claim, ClaimId, Event, Key, Kind, Observed, Renewed, Standing, Tier,
@@ -201,6 +201,22 @@ pub fn has_lost_its_value(
     let now: Vec<&str> = new.evidence.iter().filter_map(Anchor::quoted_lines).collect();
     new.tier != Some(Tier::OBSERVED)
         && (old.tier == Tier::OBSERVED || is_unsaid(&old.claim, &before, &now))
+}
+
+/// Keeps an agent from bringing back as personal what it may not write for the team. The team has
+/// no say in what a user tells their own agents, so a note that is `told` draws only a notice.
+pub(super) fn check_removal_from_team(
+    team: &Memory,
+    claim: &Claim,
+    told: bool,
+) -> Result<Option<Notice>> {
+    if team.caller.agent().is_none() {
+        return Ok(None);
+    }
+    let key = team.view(&Scope::default())?.key(claim.key())?;
+    let Some(removal) = authority::bar(&key, claim.id()) else { return Ok(None) };
+    let refusal = barred(&key, key.event(&removal));
+    if told { Ok(Some(Notice::RemovedFromTeam(refusal))) } else { Err(refusal) }
 }
 
 /// Tells an agent who removed the claim, and why.

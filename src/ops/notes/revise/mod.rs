@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use self::grounds::{Grounds, cite_again};
 pub use self::version::Version;
 use super::cue::{self, CueChange};
-use super::place::{admit, refuse_new_credential};
+use super::place::{admit, check_removal_from_team, refuse_new_credential};
 use super::support::{Details, require_dates_in_order};
 use super::write::{why_draft, why_no_news};
 use crate::code::anchors::{Checker, MOST_RENEWALS};
@@ -99,11 +99,18 @@ impl<'a, 'c> Reviser<'a, 'c> {
     ) -> Result<Revised> {
         require_live(key, old)?;
         let cue_change = revision.cue.clone();
+        let removal = match &revision.claim {
+            Some(new) if self.memory.is_personal() && new.id() != old.id => {
+                check_removal_from_team(&self.memory.team(), new, revision.word == Word::Told)?
+            }
+            _ => None,
+        };
         let mut revised = if revision.names_only_the_cue(old) {
             Revised { claim: old.claim.clone(), is_news: false, notices: Vec::new() }
         } else {
             self.record(transaction, key, old, self.next_version(key, old, revision))?
         };
+        revised.notices.extend(removal);
         if let Some(change) = &cue_change {
             let outcome = cue::change(&self.stamp, transaction, &revised.claim, change)?;
             revised.notices.extend(outcome.notice());
