@@ -159,6 +159,9 @@ notices! { say;
     // `.lore.md`, the code and other tools' stores.
     StaysRetracted(name: String) =>
         ("{name} was retracted and stays so; {} brings it back", say(&Write)),
+    RetractedInFile(name: String) => (".lore.md adds {name}, which has been retracted; {} takes \
+        it out", say(&Run("propose".into()))),
+    TakenOutOfFile(name: String) => ("{name} has been retracted, so it leaves .lore.md"),
     PolicyInFile(name: String) => ("{name} is a policy, which the file cannot change; {} says how to",
         say(&Run("policy -h".into()))),
     PurgedInFile => ("the file still holds a purged note; take it out with {}",

@@ -11,8 +11,8 @@ use crate::memory::exchange::{share, unpromoted};
 use crate::memory::troubles::TroubleKind;
 use crate::memory::{Memory, Notice, Remote};
 use crate::ops::door::{Door, Underway};
-use crate::ops::sync;
 use crate::ops::sync::{Direction, Holding, Request, Sync};
+use crate::ops::{lorefile, sync};
 use crate::store::refs::MemoryRef;
 use crate::support::files::{self, OnPath};
 
@@ -128,6 +128,7 @@ pub fn push_with_code(mut memory: Memory, pushed_to: &str, push_args: &[String])
     if needs_sync(&memory, &remote, &underway) {
         notices.extend(push_main(&memory, underway));
     }
+    notices.extend(lorefile::retracted::notices(&memory));
     notices.extend(unpromoted::left_behind(&memory, &[]));
     notices
 }

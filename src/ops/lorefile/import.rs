@@ -45,7 +45,7 @@ pub fn import(memory: &Memory, path: &Path, on_loss: OnLoss) -> Result<Merge> {
     import_with(memory, path, on_loss, Rivals::Contest)
 }
 
-/// The same for a gate, which lets no file pass that contradicts itself.
+/// The same for a gate, which lets no file pass that contradicts itself, or adds a retracted note.
 pub fn import_without_rivals(memory: &Memory, path: &Path, on_loss: OnLoss) -> Result<Merge> {
     import_with(memory, path, on_loss, Rivals::Refuse)
 }
@@ -71,6 +71,10 @@ fn import_with(memory: &Memory, path: &Path, on_loss: OnLoss, on_rivals: Rivals)
             "name the file to import, or write one with {}",
             [Step::Run("export".into())],
         ));
+    }
+    if on_rivals == Rivals::Refuse && disk::tracked_path(memory, path).as_deref() == Some(FILE_NAME)
+    {
+        super::retracted::refuse(memory, &document)?;
     }
     let mode =
         Mode::Asked { by_agent: memory.caller.agent().is_some(), force: on_loss == OnLoss::Force };

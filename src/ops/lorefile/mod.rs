@@ -15,6 +15,7 @@ pub mod propose;
 mod put;
 mod reading;
 mod rejections;
+pub mod retracted;
 mod rivals;
 pub mod route;
 mod start;

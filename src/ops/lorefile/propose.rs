@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::entries::{Planner, TurnedDown};
-use super::route;
 use super::work_tree::LoreFile;
+use super::{retracted, route};
 use crate::error::{Error, Result};
 use crate::git::{Branches, Git, Oid, default_branch, hashed_branch};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope, routed};
-use crate::model::{Event, Key, Kind, Standing};
+use crate::model::{Claim, Event, Key, Kind, Standing};
 use crate::search::index::{Catalog, Tag};
 use crate::store::View;
 use crate::store::refs::MemoryRef;
@@ -54,6 +54,7 @@ pub fn propose(memory: &Memory, agent: Option<&str>, turned_down: TurnedDown) ->
             || event.writer.agent.as_ref().map(|name| format!("agent/{name}")) == teacher
     };
     let waiting = routed::waiting(memory);
+    let retracted = retracted::find(memory, &file.document)?;
     let is_touched = |key: &Key, own: &Standing| {
         let mut changes = key.events_about(Some(own.id)).filter(|(id, event)| {
             let is_change =
@@ -63,9 +64,11 @@ pub fn propose(memory: &Memory, agent: Option<&str>, turned_down: TurnedDown) ->
         own.state.is_live() && key.basis(own).any(is_learned_here)
             || changes.any(|(_, event)| is_learned_here(event))
             || waiting.iter().any(|note| note.claim == own.id)
+            || retracted.contains(&own.claim)
     };
     let catalog = Catalog::open(&view)?;
     let mut keys = BTreeSet::from_iter(waiting.iter().map(|note| note.key));
+    keys.extend(retracted.iter().map(Claim::key));
     for name in &names {
         keys.append(&mut catalog.keys(Tag::Branch(name))?);
     }

@@ -7,8 +7,10 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 
+use super::apply::name;
 use super::entries::{Plan, Planner, TurnedDown};
 use super::lookup::in_work_tree;
+use super::retracted;
 use super::work_tree::LoreFile;
 use crate::error::Result;
 use crate::git::{Git, LockFile, default_branch};
@@ -91,7 +93,27 @@ fn follow_where(
             .notices
             .push(Notice::Skipped(format!("it is saved, and will join {FILE_NAME} later"), error)),
     }
+    match take_out_retracted(memory) {
+        Ok(notices) => change.notices.extend(notices),
+        Err(error) => {
+            change.notices.push(Notice::Skipped(format!("{FILE_NAME} was not checked"), error));
+        }
+    }
     change
+}
+
+/// A retraction on another branch, or in another clone, could not change this branch's file.
+fn take_out_retracted(memory: &Memory) -> Result<Vec<Notice>> {
+    let claims = retracted::find(memory, &in_work_tree(memory))?;
+    if claims.is_empty() || is_clean_default_branch(&memory.git)? {
+        return Ok(Vec::new());
+    }
+    let _lock = lock(memory)?;
+    let file = LoreFile::read(memory)?;
+    let notes =
+        Vec::from_iter(claims.iter().map(|claim| Address { key: claim.key(), claim: claim.id() }));
+    file.change(memory, &plan(memory, &file, &memory.own_ref(), &notes)?)?;
+    Ok(claims.iter().map(|claim| Notice::TakenOutOfFile(name(claim))).collect())
 }
 
 /// Adds the notes that wait, if this checkout has changed since. Returns what to tell of that.
@@ -123,9 +145,12 @@ fn carry(memory: &Memory, notes: Vec<Routed>) -> Result<Option<Notice>> {
     if must_wait && !has_news {
         return Ok(None);
     }
-    let mut by_writer: BTreeMap<MemoryRef, Vec<Routed>> = BTreeMap::new();
+    let mut by_writer: BTreeMap<MemoryRef, Vec<Address>> = BTreeMap::new();
     for note in all.into_iter().filter(Routed::waits) {
-        by_writer.entry(note.refname()).or_default().push(note);
+        by_writer
+            .entry(note.refname())
+            .or_default()
+            .push(Address { key: note.key, claim: note.claim });
     }
     let mut has_changes = false;
     for (writer, notes) in by_writer {
@@ -164,7 +189,7 @@ fn plan<'f>(
     memory: &Memory,
     file: &'f LoreFile,
     writer: &MemoryRef,
-    notes: &[Routed],
+    notes: &[Address],
 ) -> Result<Plan<'f>> {
     let mut view = View::of_main(&memory.git)?;
     if *writer != MemoryRef::Main {

@@ -16,7 +16,7 @@ use crate::model::policy::Review;
 use crate::model::{Standing, State};
 use crate::ops::notes::gc;
 use crate::ops::review::renewals;
-use crate::ops::{ingest, init, sync};
+use crate::ops::{ingest, init, lorefile, sync};
 use crate::search::index::{Catalog, Tag};
 use crate::store::View;
 use crate::store::refs::MemoryRef;
@@ -108,6 +108,7 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
         None
     });
     let personal = personal.unwrap_or_default();
+    notices.extend(lorefile::retracted::notices(memory));
     let proposals = Proposals::count(memory, &view, &catalog, &checker)?;
     let expiring = gc::count_expiring(memory, &view, &catalog, &checker)?;
     let renewals = if review == Review::Before && stale.written > 0 {

@@ -4,6 +4,7 @@ mod checks;
 mod driver;
 mod meanwhile;
 mod merging;
+mod retracted;
 mod undoing;
 mod writing;
 

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::Applier;
 use super::deletion::DELETED;
+use super::{Applier, name};
 use crate::error::Result;
 use crate::git::Commit;
 use crate::loremd::FILE_NAME;
 use crate::loremd::history::Current;
+use crate::memory::Notice;
 use crate::model::{ClaimId, Event, Key, Standing, Tier};
 use crate::ops::lorefile::put;
 use crate::ops::lorefile::versions::{Editor, Versions};
@@ -34,6 +35,7 @@ impl Applier<'_, '_, '_> {
         let was_deleted = ends.iter().any(|end| key.event(end).reason() == Some(DELETED))
             || self.deleted_before(commit)?.contains(&current.entry.id);
         if !was_deleted {
+            self.result.notices.push(Notice::StaysRetracted(name(&gone.claim)));
             return Ok(());
         }
         let memory = self.memory;
