@@ -58,6 +58,8 @@ notices! { say;
         ("memory already held {}", count(*number, noun)),
     KeptPersonal => ("it is personal: every agent of this user gets it here, and the team does \
         not; {} is for what the team should have", say(&Flag("shared"))),
+    RemovedFromTeam(removal: Error) => ("it is kept as your user's word, but tell them that it was \
+        removed from the team's memory: {removal}"),
     Outranked(id: ClaimId) => ("it waits as a draft beside {}, which has more behind it, until a \
         person approves it", id.short()),
     Uncited => ("it is a draft until a person approves it; cite lines that state the object to \
@@ -157,6 +159,9 @@ notices! { say;
     // `.lore.md`, the code and other tools' stores.
     StaysRetracted(name: String) =>
         ("{name} was retracted and stays so; {} brings it back", say(&Write)),
+    RetractedInFile(name: String) => (".lore.md adds {name}, which has been retracted; {} takes \
+        it out", say(&Run("propose".into()))),
+    TakenOutOfFile(name: String) => ("{name} has been retracted, so it leaves .lore.md"),
     PolicyInFile(name: String) => ("{name} is a policy, which the file cannot change; {} says how to",
         say(&Run("policy -h".into()))),
     PurgedInFile => ("the file still holds a purged note; take it out with {}",

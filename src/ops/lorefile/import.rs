@@ -19,7 +19,7 @@ use crate::loremd::{self, Document, FILE_NAME};
 use crate::memory::exchange::rulings::{Merge, MergeState};
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, Memory, Notice, RemoteState};
-use crate::model::{Claim, ClaimId, ontology};
+use crate::model::{Claim, ClaimId, authority, ontology};
 use crate::ops::notes::text::checked_claim;
 use crate::step::Step;
 use crate::store::refs::MemoryRef;
@@ -45,7 +45,7 @@ pub fn import(memory: &Memory, path: &Path, on_loss: OnLoss) -> Result<Merge> {
     import_with(memory, path, on_loss, Rivals::Contest)
 }
 
-/// The same for a gate, which lets no file pass that contradicts itself.
+/// The same for a gate, which lets no file pass that contradicts itself, or adds a retracted note.
 pub fn import_without_rivals(memory: &Memory, path: &Path, on_loss: OnLoss) -> Result<Merge> {
     import_with(memory, path, on_loss, Rivals::Refuse)
 }
@@ -71,6 +71,10 @@ fn import_with(memory: &Memory, path: &Path, on_loss: OnLoss, on_rivals: Rivals)
             "name the file to import, or write one with {}",
             [Step::Run("export".into())],
         ));
+    }
+    if on_rivals == Rivals::Refuse && disk::tracked_path(memory, path).as_deref() == Some(FILE_NAME)
+    {
+        super::retracted::refuse(memory, &document)?;
     }
     let mode =
         Mode::Asked { by_agent: memory.caller.agent().is_some(), force: on_loss == OnLoss::Force };
@@ -306,8 +310,7 @@ fn apply_rejections(applier: &mut Applier<'_, '_, '_>, advance: Advance) -> Resu
     for claim in rejections::find(memory, applier.transaction, advance, &applier.present)? {
         let key = applier.transaction.key(claim.key())?;
         if key.standing(claim.id()).is_some_and(|note| key.is_proposal(note)) {
-            let reason = "its pull request was merged without it";
-            rejections::drop_proposal(applier.transaction, &claim, reason)?;
+            rejections::drop_proposal(applier.transaction, &claim, authority::MERGED_WITHOUT)?;
             applier.result.edited.push(claim);
         } else if let Some(target) = applier.target_of_deletion(&claim, &merge)? {
             applier.retract(&target, &merge)?;

@@ -1,7 +1,10 @@
 //! A note rides with the code: in `.lore.md`, through a pull request, to every clone.
 
 mod checks;
+mod driver;
+mod meanwhile;
 mod merging;
+mod retracted;
 mod undoing;
 mod writing;
 
