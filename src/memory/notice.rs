@@ -232,6 +232,9 @@ notices! { say;
         unreachable objects until it collects them"),
     Copies(ids: Vec<ClaimId>) => ("its subject or text is also in {}; purge any that hold the \
         secret: {}", count(ids.len(), "other note"), listed(&ids[..ids.len().min(20)], ", ")),
+    OwnCopies(store: &'static str, ids: Vec<ClaimId>) => ("its subject or text is also in {}; \
+        purge any that hold the secret, with `--{store}`: {}",
+        count(ids.len(), &format!("{store} note")), listed(&ids[..ids.len().min(20)], ", ")),
     FilesHold(files: Vec<String>) => ("the text is still in {}; export again, or delete by hand: \
         {}", count(files.len(), "file"), files.join(", ")),
     Rotate => ("rotate the secret: clones that fetched it have it until they sync"),

@@ -164,3 +164,21 @@ fn a_weak_secret_that_a_teammate_writes_again_is_named_when_it_arrives() {
     other.typed("sync").success();
     repo.typed("sync").success().notes(&again[..10]).notes("purge");
 }
+
+#[test]
+fn personal_and_global_copies_are_named() {
+    let repo = Repo::project();
+    let text = "The PIN is 49217733.";
+    let id = note(&repo, "Door", text);
+    let own = repo.learn(&["Mine", "gotcha", "Type 49217733 here.", "--personal"]);
+    assert_eq!(repo.learn(&["Door", "gotcha", text, "--global"]), id);
+    assert_eq!(repo.json(&["purge", &own, "--dry-run"])["copies"], json!([id, id]));
+    for _ in 0..2 {
+        let purged = repo.lore(&["purge", &id, "--yes", "--json"]).success();
+        assert_eq!(purged.json()["copies"], json!([own, id]));
+        purged.notes("1 personal note").notes("`--global`");
+    }
+    repo.lore(&["purge", "--personal", &own, "--yes"]).success();
+    repo.lore(&["purge", "--global", &id, "--yes"]).success();
+    assert!(repo.ask("search 49217733", "id").is_empty());
+}

@@ -1,5 +1,6 @@
 //! Taking purged text out of this clone, and keeping it out.
 
+pub mod copies;
 pub mod erasure;
 pub mod exports;
 pub mod scrub;

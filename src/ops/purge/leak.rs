@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::error::{Error, Result};
 use crate::git::Git;
-use crate::memory::purge::secrets;
+use crate::memory::purge::{copies, secrets};
 use crate::model::{Claim, ClaimId, Key};
 use crate::secrets::{Fingerprints, guess};
 use crate::store::View;
@@ -44,8 +44,7 @@ impl Leak {
         ))
     }
 
-    /// The other claims that share its subject, or hold its text in themselves, their cited lines
-    /// or their reasons.
+    /// The claims that hold its text, and then those that share its subject. It may be among them.
     pub fn copies(&self, view: &View<'_>, secrets: &Fingerprints) -> Result<Vec<ClaimId>> {
         let quotes =
             |text: &str| secrets.are_in(text) || self.clues.iter().any(|clue| text.contains(clue));
@@ -53,24 +52,13 @@ impl Leak {
         let mut related = Vec::new();
         for key in view.scan()? {
             let key = key?;
+            quoting.extend(copies::quoting(&key, quotes));
             for (id, claim) in key.log.claims.iter() {
-                if quotes(&claim.subject) || quotes(&claim.object) {
-                    quoting.insert(*id);
-                } else if claim.subject == self.claim.subject {
+                if claim.subject == self.claim.subject && !quoting.contains(id) {
                     related.push(*id);
                 }
             }
-            for (_, event) in key.events() {
-                if !event.texts().into_iter().any(quotes) {
-                    continue;
-                }
-                // A revert is about the claims of the events that it undoes.
-                let undone =
-                    event.overrides().iter().filter_map(|id| key.log.events.get(id)?.claim);
-                quoting.extend(event.claim.or(undone.min()));
-            }
         }
-        related.retain(|id| !quoting.contains(id));
-        Ok(quoting.into_iter().chain(related).filter(|id| *id != self.claim.id()).collect())
+        Ok(quoting.into_iter().chain(related).collect())
     }
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use self::leak::Leak;
 use crate::error::{Error, Result};
 use crate::memory::lookup::by_prefix;
+use crate::memory::purge::copies::Copies;
 use crate::memory::purge::{exports, scrub, secrets};
 use crate::memory::{Change, Memory, Notice, Remote, RemoteState, Scope, Store};
 use crate::model::ClaimId;
@@ -227,16 +228,23 @@ fn purge_in(memory: &Memory, target: &Target) -> Result<Purge> {
 /// Adds the other claims and the exported files that hold the text.
 fn with_copies(memory: &Memory, mut purge: Purge, target: &Target) -> Result<Purge> {
     let mut fingerprints = target.fingerprints();
-    match &target.leak {
-        Some(leak) => {
-            purge.copies = leak.copies(&memory.view(&Scope::everyone())?, &fingerprints)?
+    let copies = match &target.leak {
+        Some(leak) => Copies::find(memory, |store, view| {
+            let mut ids = leak.copies(view, &fingerprints)?;
+            // A purge in a project leaves the very same note in the global store.
+            if store != Store::Global || memory.is_global() {
+                ids.retain(|id| *id != target.tombstone.claim);
+            }
+            Ok(ids)
+        })?,
+        None => {
+            // The text is gone, and this clone may still know its secret among the others.
+            fingerprints.extend(&secrets::known(memory)?);
+            Copies::holding(memory, &fingerprints)?
         }
-        // The text is gone, and this clone may still know its secret among the others.
-        None => fingerprints.extend(&secrets::known(memory)?),
-    }
-    if !purge.copies.is_empty() {
-        purge.change.notices.push(Notice::Copies(purge.copies.clone()));
-    }
+    };
+    purge.copies = copies.ids;
+    purge.change.notices.extend(copies.notices);
     let files = exports::holding(memory, |text| target.is_in(&fingerprints, text))?;
     purge.files = files.iter().map(|path| memory.shown(path)).collect();
     if !purge.files.is_empty() {
