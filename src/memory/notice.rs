@@ -224,6 +224,9 @@ notices! { say;
     // Purging.
     WouldPurge(id: ClaimId) => ("{} would be taken out of all history", id.short()),
     Scrubbed => ("a note was purged: its text is now out of this clone's memory and history too"),
+    HoldsPurged(ids: Vec<ClaimId>) => ("kept back for holding a purged secret: {}; write each \
+        again without it, and then run {}", listed(&ids[..ids.len().min(20)], ", "),
+        say(&Run("purge ID".into()))),
     HistoryHeld(holders: Vec<String>) => ("the old history stays on this disk, since these lead \
         to it: {}; remove them and run `git gc --prune=now`", holders.join(", ")),
     PurgeFinished(remote: String) =>

@@ -182,3 +182,35 @@ fn personal_and_global_copies_are_named() {
     repo.lore(&["purge", "--global", &id, "--yes"]).success();
     assert!(repo.ask("search 49217733", "id").is_empty());
 }
+
+#[test]
+fn what_was_written_before_the_purge_does_not_send_the_secret_back() {
+    let (origin, ann) = Origin::start();
+    let id = note(&ann, "Door", "The PIN is 49217733.");
+    let other = note(&ann, "Gate", "It is locked.");
+    ann.typed("sync").success();
+    let bob = origin.join("bob");
+    bob.lore(&["edit", &id, "--replace", "The PIN", "Front PIN"]).success();
+    bob.lore(&["talk", &other, "Try 49217733"]).success();
+    bob.lore(&["edit", &other, "--when", "Typing 49217733"]).success();
+    note(&bob, "Lift", "It is slow.");
+    let own = bob.learn(&["Mine", "gotcha", "Type 49217733 here.", "--personal"]);
+    let edited = bob.ask("search Front", "id").remove(0);
+    note(&ann, "Shed", "It takes 49217733 too.");
+    ann.lore(&["purge", &id, "--yes"]).success();
+    assert!(!origin.serves("49217733"));
+
+    let kept_back = format!("purged secret: {}", &edited[..10]);
+    bob.typed("sync").success().notes(&kept_back).notes(&other[..10]).notes(&own[..10]);
+    assert!(origin.serves("It is slow.") && !origin.serves("49217733"));
+    bob.lore(&["supersede", &edited, "Ask for the PIN."]).success();
+    assert!(!bob.typed("sync").success().stderr.contains("kept back"));
+    assert!(!origin.serves("49217733"));
+    for copy in [&edited, &own] {
+        bob.lore(&["purge", copy, "--yes"]).success();
+    }
+    let carol = origin.join("carol");
+    assert_eq!(carol.ask("list", "object"), ["Ask for the PIN.", "It is locked.", "It is slow."]);
+    assert_sound(&carol);
+    assert_sound(&bob);
+}

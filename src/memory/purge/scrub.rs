@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::copies::Copies;
 use super::erasure::Erasure;
 use super::secrets;
 use crate::error::{Error, Result};
@@ -50,6 +51,9 @@ pub fn obey_tombstones(memory: &Memory, arrived: &mut [&mut Commit]) -> Result<V
         }
         let arriving = arrived.first().map(|first| &**first);
         notices.extend(scrub(memory, tombstones, &fetched, arriving)?);
+        if has_news {
+            notices.extend(Copies::holding(memory, &secrets::known(memory)?)?.notices);
+        }
     }
     Ok(notices)
 }

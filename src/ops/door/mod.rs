@@ -14,8 +14,9 @@ pub use self::readable::Underway;
 use self::verdict::{Judge, Verdicts};
 use crate::error::Result;
 use crate::git::{Commit, Oid};
+use crate::memory::purge::secrets;
 use crate::memory::{Memory, Remote, RemoteState};
-use crate::model::{Byline, Event, Withheld};
+use crate::model::{Byline, ClaimId, Event, Withheld};
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, Transaction, View, tracking, tree};
 
@@ -37,6 +38,8 @@ pub struct Departure {
     pub copies: Option<Copies>,
     /// The live claims that stay until the remote has their code.
     pub waiting: usize,
+    /// Those that stay because they hold a purged secret.
+    pub barred: Vec<ClaimId>,
 }
 
 #[derive(Default)]
@@ -68,7 +71,7 @@ impl<'a> Door<'a> {
         } else {
             Some(copier.copy(&verdicts)?)
         };
-        Ok(Some(Departure { waiting: verdicts.waiting, ours, copies }))
+        Ok(Some(Departure { waiting: verdicts.waiting, barred: verdicts.barred, ours, copies }))
     }
 
     /// Whether something may leave that could not at the last push. It writes nothing.
@@ -106,7 +109,8 @@ impl<'a> Door<'a> {
         let (mut there, elsewhere) = self.known_trees()?;
         there.push(base_tree);
         let view = View::new(git, Some(ours.clone()), layers);
-        let judge = Judge { view, base: base_tree, there, elsewhere, readable };
+        let purged = secrets::known(self.memory)?;
+        let judge = Judge { view, base: base_tree, there, elsewhere, readable, purged };
         judge.all(tree::gained_keys(git, base_tree, ours.tree)?)
     }
 

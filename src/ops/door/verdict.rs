@@ -12,6 +12,7 @@ use crate::model::task::Steps;
 use crate::model::{
     Body, Claim, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, State, Tier,
 };
+use crate::secrets::Fingerprints;
 use crate::store::View;
 use crate::store::layout::{self, Item};
 
@@ -21,6 +22,8 @@ enum Fate {
     Leaves,
     /// It tells of code that the remote cannot read yet. Nothing about it leaves.
     Waits,
+    /// It holds a purged secret. Nothing about it leaves until it is withdrawn.
+    Barred,
     /// It was taken back before it left. What it did to other claims leaves, and its text stays.
     Withdrawn,
 }
@@ -38,6 +41,8 @@ pub struct Verdicts {
     /// Whether anything leaves at all.
     pub has_news: bool,
     pub waiting: usize,
+    /// The live claims that stay for a purged secret.
+    pub barred: Vec<ClaimId>,
     /// The retractions that stand on claims which stay.
     pub open_retractions: Vec<(Arc<Claim>, Vec<EventId>)>,
 }
@@ -51,6 +56,8 @@ pub struct Judge<'a, 'm> {
     /// The memory of other remotes. What is in it has left, or has come from there.
     pub elsewhere: Vec<Oid>,
     pub readable: &'a Readable<'m>,
+    /// A note may have been written before this clone learned of them.
+    pub purged: Fingerprints,
 }
 
 /// A key, with the fate of each of its claims.
@@ -72,6 +79,8 @@ impl Judge<'_, '_> {
                 let Some(standing) = key.standing(*claim_id) else { continue };
                 if fate == Fate::Waits && standing.state.is_live() {
                     verdicts.waiting += 1;
+                } else if fate == Fate::Barred && standing.state.is_live() {
+                    verdicts.barred.push(*claim_id);
                 } else if fate == Fate::Withdrawn
                     && !standing.retractions.is_empty()
                     && key.rejections().all(|(id, _)| !standing.retractions.contains(&id))
@@ -109,6 +118,11 @@ impl Judge<'_, '_> {
     fn fate(&self, key_id: KeyId, key: &Key, id: ClaimId, claim: &Claim) -> Result<Fate> {
         if self.is_in(&self.there, key_id, Item::Claim(id))? {
             return Ok(Fate::Leaves);
+        }
+        let Claim { subject, predicate, object } = claim;
+        if [subject, predicate, object].iter().any(|text| self.purged.are_in(text)) {
+            let has_ended = key.standing(id).is_some_and(|own| !own.state.is_live());
+            return Ok(if has_ended { Fate::Withdrawn } else { Fate::Barred });
         }
         if let Some(sources) = files_derived_from(key, id) {
             for path in sources {
@@ -180,7 +194,7 @@ impl Judge<'_, '_> {
             Some(claim) => case.fates.get(&claim).copied().unwrap_or(Fate::Withdrawn),
             None => Fate::Leaves,
         };
-        if fate == Fate::Waits || self.is_private(case)? {
+        if matches!(fate, Fate::Waits | Fate::Barred) || self.is_private(case)? {
             return Ok(Some(Exception::Stays));
         }
         let mut copy = event.clone();
@@ -188,6 +202,7 @@ impl Judge<'_, '_> {
         if !self.is_in(&self.elsewhere, case.id, item)? {
             self.take_withdrawn_from(case, id, fate, &mut copy)?;
         }
+        self.take_purged_from(&mut copy);
         // Only a redacted copy may be about a claim that is missing.
         let needs_claim = fate == Fate::Withdrawn && matches!(item, Item::Event(_));
         if copy == event && !needs_claim {
@@ -222,6 +237,15 @@ impl Judge<'_, '_> {
             if !self.readable.knows_branch(branch) {
                 *branch = hashed_branch(branch);
             }
+        }
+    }
+
+    fn take_purged_from(&self, event: &mut Event) {
+        if event.word_on_cue().and_then(|cue| cue.text).is_some_and(|cue| self.purged.are_in(cue)) {
+            event.erase_cue();
+        }
+        if event.texts().iter().any(|text| self.purged.are_in(text)) {
+            event.erase_texts();
         }
     }
 

@@ -72,7 +72,7 @@ impl Run<'_> {
         }
         let underway = self.request.underway.as_ref();
         let door = Door { memory, remote: &self.remote, refname, theirs: known, underway };
-        let Some(Departure { ours, copies, waiting }) = door.pass()? else {
+        let Some(Departure { ours, copies, waiting, barred }) = door.pass()? else {
             return Ok(Pushed::Done);
         };
         let (tip, outgoing) = match &copies {
@@ -102,6 +102,13 @@ impl Run<'_> {
         }
         if waiting > 0 && self.request.trigger.is_asked_for() && self.report.waiting == 0 {
             self.tell([Notice::WaitsForCode(waiting)]);
+        }
+        let is_told = |notice: &Notice| matches!(notice, Notice::HoldsPurged(_));
+        if !barred.is_empty()
+            && self.request.trigger.is_asked_for()
+            && !self.report.merge.change.notices.iter().any(is_told)
+        {
+            self.tell([Notice::HoldsPurged(barred)]);
         }
         self.report.waiting = self.report.waiting.max(waiting);
         self.report.pushed.add(outgoing);
