@@ -12,6 +12,7 @@ use crate::model::task::Steps;
 use crate::model::{
     Body, Claim, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, State, Tier,
 };
+use crate::ops::judge;
 use crate::secrets::Fingerprints;
 use crate::store::View;
 use crate::store::layout::{self, Item};
@@ -232,6 +233,9 @@ impl Judge<'_, '_> {
     fn take_code_from(&self, event: &mut Event) {
         for anchor in event.evidence_mut() {
             anchor.take_lines();
+        }
+        if judge::has_quote(event) {
+            event.erase_texts();
         }
         for branch in event.branches_mut() {
             if !self.readable.knows_branch(branch) {

@@ -9,10 +9,9 @@ use self::docket::{cases_named, open_cases, question};
 use crate::error::{Error, Result};
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
-use crate::model::{Body, Commented, Field, KeyId, Kind, Witnessed};
+use crate::model::{Body, Commented, Event, KeyId, Kind, Witnessed};
 use crate::ops::jobs::ledger::{Judge, Ledger};
 use crate::ops::jobs::{self, Job, Outcome, answer, model};
-use crate::ops::notes::text::checked_text;
 use crate::ops::review::verify::evidence_version;
 use crate::step::Step;
 use crate::store::Message;
@@ -81,9 +80,20 @@ pub fn verdicts(memory: &Memory, claim: &ClaimReport) -> Result<Vec<String>> {
     let latest_first = key.events().rev();
     let own =
         latest_first.filter(|(id, event)| event.claim == Some(claim.id) && key.is_in_force(id));
-    let by_judges = own.filter(|(_, event)| event.writer.agent.as_deref() == Some("judge"));
-    let texts = by_judges.filter_map(|(_, event)| event.reason()?.strip_prefix(MARK));
+    let texts = own.filter_map(|(_, event)| verdict_in(event));
     Ok(texts.take(LATEST_VERDICTS).map(str::to_owned).collect())
+}
+
+/// Whether it is a verdict with its quote, as earlier releases stored them.
+pub fn has_quote(event: &Event) -> bool {
+    verdict_in(event).is_some_and(|verdict| verdict.contains('"'))
+}
+
+fn verdict_in(event: &Event) -> Option<&str> {
+    if event.writer.agent.as_deref() != Some("judge") {
+        return None;
+    }
+    event.reason()?.strip_prefix(MARK)
 }
 
 fn standing_of(memory: &Memory, command: &str) -> Result<Judge> {
@@ -178,8 +188,8 @@ fn record(
         }
     };
     let caveat = if is_witness { "" } else { " (not calibrated)" };
-    let text = format!("{words}{caveat}: \"{}\"", excerpt(&ruling.quote, 300));
-    let reason = checked_text(Field::REASON, Some(&format!("{MARK}{text}")))?;
+    // The quote is not stored: it is code or another note, which may never leave this clone.
+    let reason = Some(format!("{MARK}{words}{caveat}"));
     let mut change = Change::default();
     for claim in case.claims() {
         let address = Address { key: claim.key(), claim: claim.id() };
@@ -200,7 +210,8 @@ fn record(
         })?;
         change.add_commit(committed.commit);
     }
-    outcome.verdicts.push(format!("{} {text}", case.name()));
+    let quote = excerpt(&ruling.quote, 300);
+    outcome.verdicts.push(format!("{} {words}{caveat}: \"{quote}\"", case.name()));
     Ok(change)
 }
 

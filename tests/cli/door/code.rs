@@ -162,3 +162,20 @@ fn an_items_plan_is_shown_before_its_branch_is_pushed() {
     assert!(origin.join("bob").typed("work show item").success().stdout.contains("Planned"));
     assert!(!origin.serves("MARK"));
 }
+
+#[test]
+fn no_verdict_takes_its_quote_along() {
+    let (origin, ann) = Origin::start();
+    let id = ann.teach("Port gotcha Fixed --file src/server.js:1");
+    ann.write("src/server.js", "const PORT = 3000 + MARK;\n");
+    let job = ann.json(&["judge", "--print", &id])["job"]["id"].take();
+    let answer = r#"{"verdicts": [{"case": 1, "verdict": "no", "quote": "PORT = 3000 + MARK"}]}"#;
+    let args = ["judge", "--answer", job.as_str().unwrap()];
+    ann.run("git-lore", &args, answer).success().says("3000 + MARK");
+    // As an earlier release stored it.
+    ann.as_agent("judge").lore(&["talk", &id, "Judge: it holds: \"3000 + MARK\""]).success();
+    ann.change("promote judge");
+    ann.typed("sync --agent judge").success();
+    assert!(!origin.serves("MARK"));
+    teammate_of(&origin, &ann, "bob").lore(&["talk", &id]).says("it does not hold");
+}
