@@ -127,7 +127,7 @@ pub static TOOLS: [Tool; 14] = [
     Tool {
         name: "memory_edit",
         about: "Change part of a note.",
-        listed: Listed::Always(&["id", "replacements", "title", "when", "told"]),
+        listed: Listed::Always(&["id", "replacements", "title", "when", "told", "shared"]),
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<edit::Request>, schema_of::<Global>],
         run: Handler::Claims(|memory, arguments| {
@@ -162,7 +162,7 @@ pub static TOOLS: [Tool; 14] = [
     Tool {
         name: "memory_retract",
         about: "Withdraw a wrong note; its history stays.",
-        listed: Listed::Always(&["id", "reason", "told"]),
+        listed: Listed::Always(&["id", "reason", "told", "shared"]),
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<retract::Request>, schema_of::<Global>],
         run: Handler::Claims(|memory, arguments| {

@@ -596,3 +596,57 @@ fn the_browser_lists_shows_and_edits_a_personal_note() {
     assert_eq!(repo.ask("list", "object personal"), ["Ask a quokka. true"]);
     assert!(!objects(&repo).contains(MARK));
 }
+
+#[test]
+fn a_told_finding_is_personal_unless_it_is_shared() {
+    let repo = Repo::project();
+    let agent = repo.as_agent("claude-code");
+    repo.plan("w", &[task("a", "src/server.js", &[])]).success();
+    agent.take("w");
+    let findings = [line("login", MARK, &["told"]), line("style", "tabs", &["told", "shared"])];
+    let report = json!({"summary": "Done.", "no_findings": "Routine.", "findings": findings});
+    let reported = agent.report("w/a", &report).success().json();
+    assert_eq!(columns(&reported["claims"], "subject personal"), ["style null", "login true"]);
+    let objects = objects(&repo);
+    assert!(!objects.contains(MARK));
+    assert!(!objects.contains(reported["claims"][1]["id"].as_str().unwrap()));
+}
+
+#[test]
+fn a_told_change_reaches_the_teams_note_only_if_it_is_shared() {
+    for change in [
+        "edit ID --replace Staging quokka",
+        "edit ID --when quokka",
+        "supersede ID quokka",
+        "rename ID quokka",
+        "retract ID --reason quokka",
+    ] {
+        let repo = Repo::project();
+        repo.typed("export").success();
+        repo.plain("switch -qc work");
+        let agent = repo.as_agent("claude-code");
+        let id = agent.teach("Login gotcha Staging");
+        let change = format!("{} --told", change.replace("ID", &id));
+        agent.refuses(&words(&change), "is the team's").notes("--shared");
+
+        assert_eq!(agent.teach("Login gotcha Staging --told"), id);
+        let file = repo.read(".lore.md");
+        agent.change(&change);
+        assert!(!objects(&repo).contains(MARK), "{change}");
+        assert_eq!(repo.read(".lore.md"), file, "{change}");
+        agent.change(&format!("{change} --shared"));
+        assert!(objects(&repo).contains(MARK), "{change}");
+    }
+}
+
+#[test]
+fn the_tools_keep_told_words_out_of_the_teams_note_too() {
+    let repo = Repo::project();
+    let id = repo.teach("Login gotcha Staging");
+    let mut client = Client::new(&repo);
+    let mut edit =
+        json!({"id": id, "replacements": [{"old": "Staging", "new": MARK}], "told": true});
+    assert!(client.refused("memory_edit", edit.clone()).contains("\"shared\": true"));
+    edit["shared"] = true.into();
+    client.call("memory_edit", edit);
+}

@@ -32,6 +32,9 @@ pub struct Args {
     /// The user said so (T3, for agents)
     #[arg(long)]
     told: bool,
+    /// Let the team have what the user said; `--told` needs it on a team's note
+    #[arg(long)]
+    shared: bool,
     /// Put the note into every briefing (people only)
     #[arg(long, conflicts_with_all = ["section", "when", "told", "unpin"])]
     pin: bool,
@@ -61,6 +64,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         when: owned_text(args.when, "cue")?,
         no_when: args.no_when,
         told: args.told,
+        shared: args.shared,
     };
     let change = notes::edit(&memory, &request)?;
     Ok(render::learned(ui, &memory, change))

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ops::notes::audience::Audience;
 use crate::ops::notes::rename::Request;
 use crate::ops::{Scope, notes};
 
@@ -16,12 +17,16 @@ pub struct Args {
     /// The user said so (T3, for agents)
     #[arg(long)]
     told: bool,
+    /// Let the team have what the user said; `--told` needs it on a team's note
+    #[arg(long)]
+    shared: bool,
     #[command(flatten)]
     dry_run: DryRun,
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?.holding(&Scope::default(), &[&args.id])?;
-    let request = Request { id: &args.id, title: args.title.get("title")?, told: args.told };
+    let audience = Audience { told: args.told, shared: args.shared };
+    let request = Request { id: &args.id, title: args.title.get("title")?, audience };
     Ok(render::learned(ui, &memory, notes::rename(&memory, request)?))
 }

@@ -16,6 +16,9 @@ pub struct Args {
     /// The user said so (T3, for agents)
     #[arg(long)]
     told: bool,
+    /// Let the team have the reason that the user gave
+    #[arg(long)]
+    shared: bool,
     /// Look for the note in this agent's view
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
@@ -27,7 +30,8 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let scope = Scope::of_agent(args.agent.as_deref());
     let memory = args.dry_run.open(ui)?.holding(&scope, &[&args.id])?;
     let reason = owned_text(args.reason, "reason")?;
-    let request = Request { id: args.id, reason, told: args.told, agent: args.agent };
+    let request =
+        Request { id: args.id, reason, told: args.told, shared: args.shared, agent: args.agent };
     let change = notes::retract(&memory, &request)?;
     Ok(render::learned(ui, &memory, change))
 }

@@ -15,6 +15,9 @@ pub struct Args {
     object: Text,
     #[command(flatten)]
     support: SupportArgs,
+    /// Let the team have what the user said; `--told` needs it on a team's note
+    #[arg(long)]
+    shared: bool,
     #[command(flatten)]
     dry_run: DryRun,
 }
@@ -26,6 +29,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         &args.id,
         args.object.get("object")?,
         args.support.into_support()?,
+        args.shared,
     )?;
     Ok(render::learned(ui, &memory, change))
 }

@@ -158,7 +158,7 @@ fn write(curator: &Memory, note: Note, told: bool) -> Result<(Change, Claim)> {
     }
     let support = Support { when, files, on, told, ..Support::default() };
     let change = match holder.zip(replaced) {
-        Some((store, old)) => notes::supersede(store, &old.to_string(), &object, support)?,
+        Some((store, old)) => notes::supersede(store, &old.to_string(), &object, support, false)?,
         None => {
             let request = Request {
                 subject,

@@ -1,11 +1,12 @@
 //! Deciding whom each claim of a write is for, and taking it to that store.
 
+use super::list::peek;
 use super::place::is_note;
 use super::support::Checks;
 use super::text::new_claim;
 use super::write::{Prepared, Request, on_line, write};
 use crate::error::{Error, Result};
-use crate::memory::{Change, ClaimReport, Memory, Notice, Store, purge};
+use crate::memory::{Change, ClaimReport, Memory, Notice, Scope, Store, purge};
 use crate::model::Claim;
 use crate::model::ontology::PREFERENCE;
 use crate::secrets::Fingerprints;
@@ -59,7 +60,7 @@ pub fn record(memory: &Memory, requests: Vec<Request>) -> Result<Change> {
     Ok(change)
 }
 
-fn store_for(memory: &Memory, request: &Request) -> Result<Store> {
+pub fn store_for(memory: &Memory, request: &Request) -> Result<Store> {
     let is_personal = request.personal || memory.is_personal();
     if is_personal && request.shared {
         return Err(both_personal_and_shared());
@@ -85,6 +86,50 @@ fn store_for(memory: &Memory, request: &Request) -> Result<Store> {
             .with_steps("write it without {}", [Step::Flag("personal")]));
     }
     Ok(Store::Project)
+}
+
+/// Whose words a change of a note brings, and whom they are for.
+#[derive(Clone, Copy, Default)]
+pub struct Audience {
+    pub told: bool,
+    pub shared: bool,
+}
+
+impl Audience {
+    /// What the user told an agent is for the personal note with that id, even if the team has one
+    /// too. `None` if the change belongs in `memory`.
+    pub(super) fn other_store(self, memory: &Memory, id: &str) -> Result<Option<Memory>> {
+        if self.shared && memory.store != Store::Project {
+            return Err(Error::input("the note is not the team's, and a change cannot share it")
+                .with_steps("drop {}", [Step::Flag("shared")]));
+        }
+        if !self.is_private(memory) {
+            return Ok(None);
+        }
+        let Some(personal) = memory.personal()? else { return Ok(None) };
+        let claim = peek(memory, id)?;
+        let is_there = personal.view(&Scope::default())?.key(claim.key())?.is_live(claim.id());
+        Ok(if is_there { Some(personal) } else { None })
+    }
+
+    /// Keeps the user's words out of a team's note, unless they are shared.
+    pub(super) fn require_fit(self, memory: &Memory, id: &str) -> Result<()> {
+        if !self.is_private(memory) || !is_note(&peek(memory, id)?) {
+            return Ok(());
+        }
+        Err(Error::input("the note is the team's, and what the user told you is personal")
+            .with_steps(
+                "add {} if the whole team may read it, or else save a personal note with {}",
+                [Step::Flag("shared"), Step::Write],
+            ))
+    }
+
+    fn is_private(self, memory: &Memory) -> bool {
+        self.told
+            && !self.shared
+            && memory.store == Store::Project
+            && memory.caller.agent().is_some()
+    }
 }
 
 pub fn both_personal_and_shared() -> Error {

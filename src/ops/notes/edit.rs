@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::audience::Audience;
 use super::cue::CueChange;
 use super::revise::{Reviser, Revision, Word, require_rewordable};
 use super::text::{checked_claim, checked_cue};
@@ -37,6 +38,8 @@ pub struct Request {
     /// The user said so
     #[serde(default)]
     pub told: bool,
+    #[serde(default)]
+    pub shared: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -107,11 +110,15 @@ pub fn edit(memory: &Memory, request: &Request) -> Result<Change> {
     if has_text_without_place || !request.changes_text() && title.is_none() && cue.is_none() {
         return Err(request.refuse_as_incomplete());
     }
+    let audience = Audience { told: request.told, shared: request.shared };
     if let Some(title) = title {
         let text = &|note: &str| request.edited_text(note);
-        let renaming = rename::Request { id: &request.id, title, told: request.told };
+        let renaming = rename::Request { id: &request.id, title, audience };
         return rename::rename_and_edit(memory, renaming, text, cue);
     }
+    let personal = audience.other_store(memory, &request.id)?;
+    let memory = personal.as_ref().unwrap_or(memory);
+    audience.require_fit(memory, &request.id)?;
     // A person may give a cue to an agent's unpromoted work.
     let all_agents = memory.caller.agent().is_none() && !request.changes_text();
     let scope = Scope { all_agents, ..Scope::default() };

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::advice::Targets;
+use super::audience::Audience;
 use super::cue::CueChange;
 use super::revise::{Reviser, Revision, Word, is_derived, require_rewordable};
 use super::text::checked_claim;
@@ -28,7 +29,7 @@ struct Renaming<'a> {
 pub struct Request<'a> {
     pub id: &'a str,
     pub title: &'a str,
-    pub told: bool,
+    pub audience: Audience,
 }
 
 /// From a note's text to its new one.
@@ -46,6 +47,9 @@ pub(super) fn rename_and_edit(
     cue: Option<CueChange>,
 ) -> Result<Change> {
     let title = Field::SUBJECT.accept(request.title)?;
+    let personal = request.audience.other_store(memory, request.id)?;
+    let memory = personal.as_ref().unwrap_or(memory);
+    request.audience.require_fit(memory, request.id)?;
     let address = memory.find_claim(&Scope::default(), request.id)?;
     let checker = memory.checker();
     let reviser = Reviser::new(memory, &checker)?;
@@ -53,7 +57,7 @@ pub(super) fn rename_and_edit(
         let mut renaming = Renaming {
             reviser: &reviser,
             title: &title,
-            told: request.told,
+            told: request.audience.told,
             waiting: Vec::new(),
             notices: Vec::new(),
         };

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::audience::Audience;
 use super::text::checked_text;
 use crate::error::Result;
 use crate::memory::lookup::holds_claim;
@@ -19,6 +20,8 @@ pub struct Request {
     /// The user said so
     #[serde(default)]
     pub told: bool,
+    #[serde(default)]
+    pub shared: bool,
     /// For a person: look for the claim in this agent's view.
     #[serde(skip)]
     pub agent: Option<String>,
@@ -26,7 +29,11 @@ pub struct Request {
 
 /// Retracts a live claim of the caller's view.
 #[tracing::instrument(skip_all)]
-pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -> Result<Change> {
+pub fn retract(memory: &Memory, request: &Request) -> Result<Change> {
+    let Request { id, reason, told, shared, agent } = request;
+    let audience = Audience { told: *told, shared: *shared };
+    let personal = audience.other_store(memory, id)?;
+    let memory = personal.as_ref().unwrap_or(memory);
     let scope = Scope::of_agent(agent.as_deref());
     let seen = memory.agent_refs(&scope)?;
     let by_agent = memory.caller.agent().is_some();
@@ -34,6 +41,9 @@ pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -
         memory.caller.require_person("retract --agent")?;
     }
     let reason = checked_text(Field::REASON, reason.as_deref())?;
+    if reason.is_some() {
+        audience.require_fit(memory, id)?;
+    }
     let address = memory.find_claim(&scope, id)?;
     // What the team has never seen is retracted where it lives, and stays unpublished.
     let refname = match seen.first() {

@@ -1,5 +1,6 @@
 //! Giving a claim a new value or a whole new text.
 
+use super::audience::Audience;
 use super::cue::CueChange;
 use super::revise::{Grounds, Reviser, Revision, Word, require_live};
 use super::support::{Checks, Support};
@@ -11,7 +12,17 @@ use crate::model::policy;
 use crate::store::Message;
 
 /// Revises a live claim, with the new object and whatever else `support` names.
-pub fn supersede(memory: &Memory, id: &str, object: &str, support: Support) -> Result<Change> {
+pub fn supersede(
+    memory: &Memory,
+    id: &str,
+    object: &str,
+    support: Support,
+    shared: bool,
+) -> Result<Change> {
+    let audience = Audience { told: support.told, shared };
+    let personal = audience.other_store(memory, id)?;
+    let memory = personal.as_ref().unwrap_or(memory);
+    audience.require_fit(memory, id)?;
     let address = memory.find_claim(&Scope::default(), id)?;
     let key = memory.view(&Scope::default())?.key(address.key)?;
     let old = address.standing(&key)?;

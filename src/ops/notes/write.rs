@@ -16,7 +16,6 @@ use crate::memory::{Change, Memory, Notice, Store};
 use crate::model::ontology::PREFERENCE;
 use crate::model::policy::{self, Review};
 use crate::model::{Cardinality, Claim, Event, Key, Observed, Standing, State, Tier};
-use crate::step::Step;
 use crate::store::{Committed, Message, Transaction};
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -94,16 +93,9 @@ impl Prepared {
         checker: &Checker<'_>,
         checks: &mut Checks,
     ) -> Result<()> {
-        let is_personal = self.store == Store::Personal;
-        if request.personal && !is_personal {
-            let error =
-                Error::input("what is written here is for the team, and cannot be personal");
-            let error = error.with_steps("keep a personal note with {}", [Step::Write]);
-            return Err(on_line(error, request.line));
-        }
         let mut observation = prepare(memory, request, checker, checks)
             .map_err(|error| on_line(error, request.line))?;
-        observation.event.body.personal = is_personal;
+        observation.event.body.personal = self.store == Store::Personal;
         self.observations.push(Packed::new(observation, request.line));
         Ok(())
     }

@@ -74,8 +74,8 @@ pub fn answer_no(memory: &Memory, question: &Question, reason: Option<&str>) -> 
     let request = notes::retract::Request {
         id: question.claim().id.to_string(),
         reason: reason.map(str::to_owned),
-        told: false,
         agent: question.agent.clone(),
+        ..Default::default()
     };
     notes::retract(memory, &request)
 }

@@ -12,7 +12,7 @@ use crate::code::anchors::{Citation, Code};
 use crate::error::{Error, ErrorKind, Result};
 use crate::loremd::FILE_NAME;
 use crate::memory::board::{Board, Progress, Task};
-use crate::memory::{Change, Memory};
+use crate::memory::{Change, Memory, Store};
 use crate::model::{Claim, ClaimId, Event, Field, TaskStep, WorkStep};
 use crate::ops::notes;
 use crate::ops::notes::text::checked_text;
@@ -164,14 +164,17 @@ fn accept(
     let text = checked_text(Field::COMMENT, Some(&lines.join("\n")))?;
     let mut about = Vec::new();
     for finding in &report.findings {
-        about.push(Claim::new(&finding.subject, &finding.predicate, &finding.object)?.id());
+        // The step is the team's, and an id would let them confirm a guess.
+        if notes::audience::store_for(memory, finding)? != Store::Personal {
+            about.push(Claim::new(&finding.subject, &finding.predicate, &finding.object)?.id());
+        }
     }
     let step = TaskStep { step: WorkStep::Report, reason: text, about, version: taken.version };
     let step = memory.event(step)?;
     if report.findings.is_empty() {
         return Ok((Change::default(), step));
     }
-    Ok((notes::write(memory, report.findings)?, step))
+    Ok((notes::record(memory, report.findings)?, step))
 }
 
 /// A line for each convention that came with the task.
