@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Anchor, Approved, Cardinality, ClaimId, Decided, Event, EventId, Key, Observed, Retracted,
-    Rung, Standing, State, Superseded, Tier, policy,
+    Rung, Standing, State, Superseded, Tier, package, policy,
 };
 
 const GONE_TO_NAME: usize = 8;
@@ -305,7 +305,13 @@ fn adds_nothing(key: &Key, own: &Standing, event: &Observed) -> bool {
     let is_known = |field: fn(&Observed) -> Option<&String>| {
         field(event).is_none() || field(event) == key.latest(own, field)
     };
+    let is_further_package = |package: &str| {
+        let whereabouts = key.whereabouts(own);
+        let known = whereabouts.packages();
+        package != package::TOP && !known.is_empty() && !known.contains(&package)
+    };
     own.tier.is_at_least(event.tier.unwrap_or(Tier::INFERRED))
+        && !event.package.as_deref().is_some_and(is_further_package)
         && (event.evidence.is_empty()
             || key.basis(own).any(|earlier| Anchor::are_same(earlier.evidence(), &event.evidence)))
         && (event.scale.is_none() || event.scale == key.latest(own, |earlier| earlier.scale))

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use crate::code::anchors::{AnchorKind, Checker, is_unsaid};
 use crate::error::{Error, Result};
-use crate::memory::describe_writer;
+use crate::memory::{Notice, describe_writer};
 use crate::model::authority::{self, Admission};
 use crate::model::{
-    Anchor, Cardinality, Claim, ClaimId, Event, Key, Kind, Observed, Renewed, Standing, Tier,
-    ontology, package, policy,
+    Anchor, Area, Body, Cardinality, Claim, ClaimId, Event, Key, Kind, Observed, Renewed, Standing,
+    State, Tier, ontology, package, policy,
 };
 use crate::secrets;
 use crate::store::Transaction;
@@ -74,9 +74,14 @@ pub fn place_checked(
             }
         }
     }
-    let Some(admitted) = admit(transaction, &key, (claim, id), event, &rivals, checker)? else {
+    let Some(mut admitted) = admit(transaction, &key, (claim, id), event, &rivals, checker)? else {
         return Ok(false);
     };
+    if let Body::Observed(observed) = &mut admitted.body
+        && let Some(own) = key.standing(id).filter(|own| own.state.is_live())
+    {
+        keep_other_packages(key.scope(own).unwrap_or_default(), &mut observed.scope, checker);
+    }
     // The transaction can carry the fold on only while nobody else holds it.
     drop(key);
     transaction.record_shared(claim, (claim.key(), id), admitted)?;
@@ -98,6 +103,15 @@ fn note_package(key: &Key, claim: &Claim, event: &mut Event<Observed>, checker: 
     } else if event.body.cited_paths().next().is_some() {
         event.body.package = checker.package_of(event.body.cited_paths());
     }
+}
+
+/// To write a note's text for one package says nothing of the others that have it.
+fn keep_other_packages(old: &[Area], new: &mut Vec<Area>, checker: &Checker<'_>) {
+    let package_of = |area: &Area| checker.package_of([area.pattern.as_str()]);
+    let named: Option<Vec<String>> = new.iter().map(package_of).collect();
+    let Some(named) = named.filter(|named| !named.is_empty()) else { return };
+    let is_elsewhere = |area: &&Area| package_of(area).is_some_and(|own| !named.contains(&own));
+    new.splice(..0, old.iter().filter(is_elsewhere).cloned());
 }
 
 /// A new text that names no place is about the package of the one that it replaces. If several
@@ -201,6 +215,37 @@ pub fn has_lost_its_value(
     let now: Vec<&str> = new.evidence.iter().filter_map(Anchor::quoted_lines).collect();
     new.tier != Some(Tier::OBSERVED)
         && (old.tier == Tier::OBSERVED || is_unsaid(&old.claim, &before, &now))
+}
+
+pub(super) fn why_no_news(
+    key: &Key,
+    own: &Standing,
+    observed: &Observed,
+    checker: &Checker<'_>,
+) -> Notice {
+    if !observed.evidence.is_empty()
+        && checker.is_stale(key, own)
+        && has_lost_its_value(key, own, observed, checker)
+    {
+        Notice::RenewalWaits(own.id)
+    } else {
+        Notice::Known(own.id, own.state)
+    }
+}
+
+pub(super) fn why_draft(key: &Key, own: &Standing, observed: &Observed) -> Option<Notice> {
+    if own.state != State::Draft {
+        return None;
+    }
+    let competes = |other: &&Standing| {
+        key.cardinality == Cardinality::One && !key.are_apart(own, other)
+            || observed.replaces == Some(other.id)
+    };
+    Some(match key.live().filter(competes).find(|other| other.state.is_accepted()) {
+        Some(active) => Notice::Outranked(active.id),
+        None if observed.evidence.is_empty() => Notice::Uncited,
+        None => Notice::Unstated,
+    })
 }
 
 /// Tells an agent who removed the claim, and why.

@@ -7,15 +7,16 @@ use serde::Deserialize;
 
 use super::advice;
 use super::cue::{self, CueChange};
-use super::place::{Observation, has_lost_its_value, place_checked};
-use super::support::{Checked, Checks, Support};
+use super::place::{Observation, place_checked, why_draft, why_no_news};
+use super::revise::{Reviser, Revision, Word};
+use super::support::{Checked, Checks, Details, Support};
 use super::text::new_claim;
 use crate::code::anchors::{Checker, states_claim};
 use crate::error::{Error, Result};
 use crate::memory::{Change, Memory, Notice, Store};
 use crate::model::ontology::PREFERENCE;
 use crate::model::policy::{self, Review};
-use crate::model::{Cardinality, Claim, Event, Key, Observed, Standing, State, Tier};
+use crate::model::{Cardinality, Claim, Event, Key, Observed, Tier};
 use crate::store::{Committed, Message, Transaction};
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -192,6 +193,9 @@ fn store(
         let observation = packed.unpack()?;
         let mut is_news = place_checked(transaction, &observation, checker)
             .map_err(|error| on_line(error, packed.line))?;
+        if is_news {
+            take_package_from_others(memory, transaction, &observation, checker)?;
+        }
         // A claim that memory already holds may still lack its cue.
         if let Some(text) = observation.event.body.when {
             let change = CueChange::Set(text);
@@ -219,6 +223,33 @@ fn store(
         notices.push(Notice::AlreadyHeld(observations.len() - written.len(), "note"));
     }
     Ok((Message::about("Write", written.into_iter()), notices))
+}
+
+/// A text for several packages stays with the rest when one of them gets its own.
+fn take_package_from_others(
+    memory: &Memory,
+    transaction: &mut Transaction<'_>,
+    Observation { claim, event }: &Observation,
+    checker: &Checker<'_>,
+) -> Result<()> {
+    let package = checker.package_of(event.body.cited_paths()).or(event.body.package.clone());
+    if package.is_none() || transaction.cardinality(&claim.predicate)? == Cardinality::Many {
+        return Ok(());
+    }
+    let key = transaction.key(claim.key())?;
+    let Some(own) = key.standing(claim.id()) else { return Ok(()) };
+    for other in key.live().filter(|other| key.are_apart(own, other)) {
+        let before = key.scope(other).unwrap_or_default();
+        let mut scope = before.to_vec();
+        scope.retain(|area| checker.package_of([area.pattern.as_str()]) != package);
+        if !scope.is_empty() && scope.len() < before.len() {
+            let details = Details { scope, ..Details::default() };
+            let word = Word::Moved { told: false };
+            let revision = Revision { details, word, ..Revision::default() };
+            Reviser::new(memory, checker)?.revise(transaction, &key, other, revision)?;
+        }
+    }
+    Ok(())
 }
 
 /// What a write or a revision comes to. `only` is its claim, if it had just one.
@@ -252,37 +283,6 @@ fn long_history(key: &Key) -> Option<Notice> {
         return None;
     }
     Some(Notice::LongHistory(key.live().next()?.id, key.standings.len()))
-}
-
-pub(super) fn why_no_news(
-    key: &Key,
-    own: &Standing,
-    observed: &Observed,
-    checker: &Checker<'_>,
-) -> Notice {
-    if !observed.evidence.is_empty()
-        && checker.is_stale(key, own)
-        && has_lost_its_value(key, own, observed, checker)
-    {
-        Notice::RenewalWaits(own.id)
-    } else {
-        Notice::Known(own.id, own.state)
-    }
-}
-
-pub(super) fn why_draft(key: &Key, own: &Standing, observed: &Observed) -> Option<Notice> {
-    if own.state != State::Draft {
-        return None;
-    }
-    let competes = |other: &&Standing| {
-        key.cardinality == Cardinality::One && !key.are_apart(own, other)
-            || observed.replaces == Some(other.id)
-    };
-    Some(match key.live().filter(competes).find(|other| other.state.is_accepted()) {
-        Some(active) => Notice::Outranked(active.id),
-        None if observed.evidence.is_empty() => Notice::Uncited,
-        None => Notice::Unstated,
-    })
 }
 
 pub(super) fn on_line(error: Error, line: Option<usize>) -> Error {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::origin::Origin;
-use crate::shorthand::words;
+use crate::shorthand::{columns, words};
 use crate::world::Repo;
 
 fn monorepo() -> (Origin, Repo) {
@@ -134,5 +134,21 @@ fn drafts_about_different_packages_are_approved_together() {
         let chosen = if by_id { ids.join(" ") } else { "--all-drafts".into() };
         repo.typed(&format!("approve {chosen}")).success();
         assert_eq!(notes(&repo), ["api1 active", "web1 active"]);
+    }
+}
+
+#[test]
+fn the_same_text_for_another_package_adds_to_the_scope() {
+    for (replaced, kept) in [("web/", "packages/api/"), ("packages/api/", "web/")] {
+        let (_origin, repo) = monorepo();
+        let scope = |id: &str| columns(&repo.json(&["show", id])["claims"][0]["evidence"], "path");
+        let id = repo.teach("Tests gotcha both --file web/src/");
+        repo.teach("Tests gotcha both --file packages/api/");
+        assert_eq!(scope(&id), ["web/src/", "packages/api/"]);
+        repo.teach("Tests gotcha both --file web/");
+        assert_eq!(scope(&id), ["packages/api/", "web/"]);
+        repo.teach(&format!("Tests gotcha own --file {replaced}"));
+        assert_eq!(notes(&repo), ["both active", "own active"]);
+        assert_eq!(scope(&id), [kept]);
     }
 }
