@@ -62,6 +62,7 @@ fn entry(claim: &ClaimReport, change: &[String]) -> String {
         marks.push("global".to_owned());
     }
     marks.extend(claim.marks().map(String::from));
+    marks.extend(claim.package_mark());
     if is_stale {
         marks.push("stale".to_owned());
     }

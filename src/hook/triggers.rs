@@ -54,6 +54,7 @@ fn entry(note: &ClaimReport, length: usize) -> String {
         marks.push(note.state.to_string());
     }
     marks.extend(note.marks().map(String::from));
+    marks.extend(note.package_mark());
     let subject = excerpt(&note.subject, 120);
     let title = lookalike::title(&subject);
     format!("\n- [{}] {title}: {}", marks.join(", "), excerpt(&note.object, length))

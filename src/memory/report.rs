@@ -11,7 +11,7 @@ use crate::code::anchors::{AnchorKind, Checker, Freshness, Located};
 use crate::git::Oid;
 use crate::model::{Claim, ClaimId, Event, Key, KeyId, Scale, Standing, State, Tier};
 use crate::store::Committed;
-use crate::support::text::{one_line, short_session};
+use crate::support::text::{excerpt, one_line, short_session};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct ClaimReport {
@@ -68,6 +68,9 @@ pub struct ClaimReport {
     /// Its evidence holds, in files that have changed much. Only a claim that is served is checked.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub churned: bool,
+    /// In a monorepo, the packages that it is about. Only a claim that is served has them.
+    #[serde(skip)]
+    pub packages: Vec<String>,
 }
 
 impl ClaimReport {
@@ -102,6 +105,7 @@ impl ClaimReport {
             renewed: judgement.is_renewed,
             pinned: key.is_pinned(standing) || outgoing && key.was_pinned(standing),
             churned: false,
+            packages: Vec::new(),
         }
     }
 
@@ -109,7 +113,7 @@ impl ClaimReport {
     pub fn to_serve(key: &Key, standing: &Standing, checker: &Checker<'_>) -> Self {
         let report = Self::new(key, standing, checker);
         let churned = report.freshness == Freshness::Fresh && checker.has_churned(key, standing);
-        Self { churned, ..report }
+        Self { churned, packages: checker.packages_of(key, standing), ..report }
     }
 
     /// All that a person accepts with the note, besides its text and its cue.
@@ -136,6 +140,14 @@ impl ClaimReport {
             ("holds until its replacement starts", self.outgoing),
         ];
         marks.into_iter().filter(|(_, applies)| *applies).map(|(mark, _)| mark)
+    }
+
+    /// Tells the note from another package's under the same title.
+    pub fn package_mark(&self) -> Option<String> {
+        if self.packages.is_empty() {
+            return None;
+        }
+        Some(format!("for {}", excerpt(&self.packages.join(" and "), 120)))
     }
 
     /// Puts first the note that says most narrowly where in these files it applies: cited lines,

@@ -42,6 +42,11 @@ impl<'a> Whereabouts<'a> {
         })
     }
 
+    /// Whether it is about nothing but its packages.
+    pub fn is_confined(&self) -> bool {
+        self.paths.is_empty() && !self.packages.contains(&TOP)
+    }
+
     pub fn packages(&self) -> &[&'a str] {
         &self.packages
     }

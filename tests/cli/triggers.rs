@@ -220,3 +220,31 @@ fn a_lesson_outlives_a_file_that_it_only_mentions() {
     repo.plain("rm -q src/server.js");
     assert!(held(&repo, "s1", before("make")).contains("Log as"));
 }
+
+#[test]
+fn a_command_in_one_package_is_not_held_for_anothers_note() {
+    let repo = Repo::project();
+    repo.write("apps/web/package.json", "{}\n");
+    repo.write("apps/api/package.json", "{}\n");
+    repo.commit_all("Add packages");
+    let web = repo.in_dir("apps/web");
+    let api = repo.in_dir("apps/api");
+    web.teach("Tests gotcha vitest --on command:make");
+    api.teach("Tests gotcha mocha --on command:make");
+    api.teach("Database gotcha seeds --on command:make --file .");
+    api.teach("Jobs gotcha serial --on command:make");
+    api.teach("Lint gotcha strict --on command:make");
+    web.teach("Lint gotcha strict --on command:make");
+    for (place, line) in [(&web, "make"), (&repo, "cd apps/web && make")] {
+        let reason = held(place, line, before(line));
+        assert!(reason.contains("for apps/web] Tests: vitest"), "{reason}");
+        assert!(reason.contains("for apps/api] Jobs"), "{reason}");
+        assert!(reason.contains("for apps/api and apps/web] Lint"), "{reason}");
+        assert!(!reason.contains("mocha") && !reason.contains("seeds"), "{reason}");
+    }
+    for (place, line) in [(&api, "make"), (&web, "make -C ../api"), (&repo, "make all")] {
+        let reason = held(place, line, before(line));
+        assert!(reason.contains("for apps/api] Tests: mocha"), "{reason}");
+        assert!(reason.contains("seeds"), "{reason}");
+    }
+}

@@ -7,13 +7,13 @@ use std::time::UNIX_EPOCH;
 
 use super::record::Turn;
 use super::{Call, Readers, Record};
-use crate::code::anchors::{AnchorKind, Code, Freshness, scope};
+use crate::code::anchors::{AnchorKind, Checker, Code, Freshness, scope};
 use crate::error::Result;
 use crate::harness::payload::{Moment, Payload, Tool};
 use crate::loremd::FILE_NAME;
 use crate::memory::{ClaimReport, Memory};
 use crate::model::trigger::Trigger;
-use crate::model::{Key, KeyId, Standing, State};
+use crate::model::{Key, KeyId, Standing, State, package};
 use crate::search::index::{Catalog, Tag};
 use crate::support::shell::{SimpleCommand, simple_commands};
 use crate::support::text::one_line;
@@ -55,17 +55,20 @@ pub fn set_off(
     };
     let mut notes = Vec::new();
     for reader in readers.personal.iter().chain([&readers.project]) {
+        let checker = &reader.checker;
         for id in keys_with_trigger(&reader.catalog, is_its_moment)? {
             let key = reader.view.key(id)?;
-            for note in reader.checker.in_effect(&key) {
+            for note in checker.in_effect(&key) {
                 let may_hold = key.may_hold(note) && note.state != State::Contested;
                 if !reader.serves(&key, note) || moment != Moment::AfterTool && !may_hold {
                     continue;
                 }
                 let is_set_off = |trigger: &Trigger<'_>| {
                     is_its_moment(trigger)
-                        && (*trigger != Trigger::Finish
-                            || bears_on_any(reader.checker.code(), &key, note, &changed))
+                        && match trigger {
+                            Trigger::Finish => bears_on_any(checker.code(), &key, note, &changed),
+                            _ => !is_for_other_package(memory, checker, &key, note, &commands),
+                        }
                 };
                 let triggers = key.triggers(note).unwrap_or_default().lines();
                 let mut triggers =
@@ -83,6 +86,31 @@ pub fn set_off(
         }
     }
     Ok(notes)
+}
+
+/// Where a note was written is a weak sign, and a hold that is missed costs more than one too many.
+/// So the note must have a scope, or give way to one under its title.
+fn is_for_other_package(
+    memory: &Memory,
+    checker: &Checker<'_>,
+    key: &Key,
+    note: &Standing,
+    commands: &[SimpleCommand],
+) -> bool {
+    let packages = checker.packages_of(key, note);
+    let runs_elsewhere = |command: &SimpleCommand| {
+        let folder = memory.stored_path(&Path::new(".").join(&command.directory).to_string_lossy());
+        let Ok(folder) = folder.map(|folder| folder + "/") else { return false };
+        let Some(here) = checker.package_of([folder.as_str()]) else { return false };
+        let is_meant = |own: &String| {
+            let name = own.rsplit('/').next().unwrap_or(own);
+            package::holds(own, &folder) || command.arguments.iter().any(|word| word.contains(name))
+        };
+        let has_own_note = || key.live().any(|live| checker.packages_of(key, live).contains(&here));
+        !packages.iter().any(is_meant) && (key.scope(note).is_some() || has_own_note())
+    };
+    let mut running = commands.iter().filter(|command| command.program != "cd").peekable();
+    !packages.is_empty() && running.peek().is_some() && running.all(runs_elsewhere)
 }
 
 /// A lesson outlives a file or a name that it only mentions.

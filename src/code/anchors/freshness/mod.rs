@@ -8,7 +8,7 @@ mod judgement;
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 
@@ -20,7 +20,7 @@ use super::reach::Revisions;
 use super::{Code, locate};
 use crate::git::Oid;
 use crate::model::policy::Review;
-use crate::model::{Anchor, Claim, ClaimId, Event, Observed, lines};
+use crate::model::{Anchor, Claim, ClaimId, Event, Key, Observed, Standing, lines};
 use crate::store::View;
 use crate::store::origin::Origins;
 
@@ -97,6 +97,19 @@ impl<'a> Checker<'a> {
 
     pub fn code(&self) -> &Code<'a> {
         &self.code
+    }
+
+    /// The packages that the claim is about, by the names that they have now.
+    pub fn packages_of(&self, key: &Key, standing: &Standing) -> Vec<String> {
+        if !key.traits.has_packages {
+            return Vec::new();
+        }
+        let whereabouts = key.whereabouts(standing);
+        if !whereabouts.is_confined() {
+            return Vec::new();
+        }
+        let now = |old: &&str| self.code.renamed_folder(old).unwrap_or_else(|| old.to_string());
+        Vec::from_iter(BTreeSet::from_iter(whereabouts.packages().iter().map(now)))
     }
 
     /// The package that all of the paths lie in, if they do.
