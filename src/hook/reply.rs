@@ -184,7 +184,7 @@ fn mid_session(
     let readers = LazyCell::new(|| Readers::open(memory, personal.as_ref(), &scope));
     let readers = || readers.as_ref().map_err(Error::clone);
     if occasion.may_be_held()
-        && let Some(reason) = triggers::news(memory, readers()?, call, record)?
+        && let Some(reason) = triggers::news(memory, readers()?, call, record, true)?
     {
         return Ok(reason);
     }
@@ -200,8 +200,10 @@ fn mid_session(
     if occasion.is_about_files() {
         parts = files::news(memory, readers()?, call, record)?;
     }
-    if occasion.is_after_change() {
-        parts.extend(triggers::news(memory, readers()?, call, record)?);
+    // The hook is not called after these tools.
+    let is_before_other = occasion.moment == Moment::BeforeTool && occasion.tool == Tool::Other;
+    if occasion.is_after_change() || is_before_other && record.has_lost_notes() {
+        parts.extend(triggers::news(memory, readers()?, call, record, false)?);
     }
     // A file that cannot be changed now is told of by the next write.
     if occasion.is_after_change()

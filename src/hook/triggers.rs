@@ -12,19 +12,20 @@ use crate::support::text::excerpt;
 const BUDGET: usize = 3000;
 const LEAST_FOR_EACH: usize = 100;
 
-/// Before a tool or a finish, this is the reason for holding it.
+/// With `is_hold`, this is the reason for holding the tool or the finish.
 pub fn news(
     memory: &Memory,
     readers: &Readers<'_>,
     call: &Call,
     record: &mut Record,
+    is_hold: bool,
 ) -> Result<Option<String>> {
-    let notes = delivery::set_off(readers, call, record)?;
+    let notes = delivery::set_off(readers, call, record, is_hold)?;
     if notes.is_empty() {
         return Ok(None);
     }
     let mut text = match call.payload.moment() {
-        Moment::BeforeTool => format!(
+        Moment::BeforeTool if is_hold => format!(
             "{HOLD}, and nothing has run. Read these notes. If the call is still right, make it \
             again, and it goes through."
         ),

@@ -248,3 +248,30 @@ fn a_command_in_one_package_is_not_held_for_anothers_note() {
         assert!(reason.contains("seeds"), "{reason}");
     }
 }
+
+#[test]
+fn what_a_compaction_took_comes_again_without_a_hold() {
+    let repo = Repo::project();
+    with_trigger(&repo, "Publish", "command:make", "");
+    with_trigger(&repo, "Tool", "command:create_pull_request", "");
+    with_trigger(&repo, "Changelog", "finish", "--file src/");
+    let call = || tool("PreToolUse", "mcp__github__create_pull_request", json!({}));
+    let edit = |file: &str| {
+        let payload = tool("PostToolUse", "Edit", json!({"file_path": repo.dir.join(file)}));
+        told(&repo, "claude-code", payload).contains("] Changelog: Mind it.")
+    };
+    assert_ne!(held(&repo, "s1", before("make")), "");
+    assert_ne!(held(&repo, "s1", call()), "");
+    assert_ne!(turn(&repo, "s1", || repo.write("src/a.js", "run();\n")), "");
+    for event in ["PreCompact", "SessionStart"] {
+        assert_eq!(after(&repo, "make", ""), "");
+        assert!(!edit("src/a.js"));
+        held(&repo, "s1", json!({"hook_event_name": event, "source": "compact"}));
+        assert_eq!(held(&repo, "s1", before("make")), "");
+        assert!(after(&repo, "make", "").contains("Publish"));
+        assert!(told(&repo, "claude-code", call()).contains("Tool: Mind it."));
+        assert_eq!(turn(&repo, "s1", || repo.write("src/a.js", event)), "");
+        assert!(!edit("notes.txt"));
+        assert!(edit("src/a.js"));
+    }
+}

@@ -52,6 +52,8 @@ pub struct Record {
     /// The notes that have come for a command or a finish, and those that have for an error.
     held: BTreeSet<ClaimId>,
     explained: BTreeSet<ClaimId>,
+    /// Those of `held` that have left the context since. They come again, and hold nothing.
+    pub(super) lost: BTreeSet<ClaimId>,
     pub(super) turn: Option<Turn>,
     /// How much of the transcript has been searched for a refusal.
     pub(super) heard: u64,
@@ -172,11 +174,29 @@ impl Record {
     }
 
     /// Returns whether the note has yet to come for such a trigger.
-    pub(super) fn note_trigger(&mut self, claim: ClaimId, trigger: Trigger<'_>) -> bool {
+    pub(super) fn note_trigger(
+        &mut self,
+        claim: ClaimId,
+        trigger: Trigger<'_>,
+        is_hold: bool,
+    ) -> bool {
         match trigger {
             Trigger::Error(_) => self.explained.insert(claim),
-            Trigger::Command(_) | Trigger::Finish => self.held.insert(claim),
+            Trigger::Command(_) | Trigger::Finish => {
+                self.held.insert(claim) || !is_hold && self.lost.remove(&claim)
+            }
         }
+    }
+
+    pub fn has_lost_notes(&self) -> bool {
+        !self.lost.is_empty()
+    }
+
+    fn lose_context(&mut self) {
+        self.claims.clear();
+        self.listed.clear();
+        self.explained.clear();
+        self.lost.clone_from(&self.held);
     }
 
     pub fn note_turn(&mut self, memory: &Memory) {
@@ -196,8 +216,7 @@ impl Record {
     pub fn note_start(&mut self, memory: &Memory, call: &Call) {
         let now = memory.now.as_second();
         if call.payload.follows_compaction() || call.payload.follows_clear() {
-            self.claims.clear();
-            self.listed.clear();
+            self.lose_context();
         }
         self.start = Some((now, memory.git.head().map(|head| head.to_string())));
         self.looked_at = Some(now);
@@ -232,9 +251,7 @@ impl Record {
     }
 
     pub fn note_compaction(&mut self, call: &Call) {
-        self.claims.clear();
-        self.listed.clear();
-        self.explained.clear();
+        self.lose_context();
         self.reminded_at = call.payload.transcript_size();
         // A briefing that is traced may be among what the compaction keeps.
         if self.holder.is_none() {

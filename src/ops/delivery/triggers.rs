@@ -18,12 +18,13 @@ use crate::search::index::{Catalog, Tag};
 use crate::support::shell::{SimpleCommand, simple_commands};
 use crate::support::text::one_line;
 
-/// Those that the session has not had for this reason. Before a tool or a finish, they are the
-/// notes that may hold it. After a tool they are all that could not come sooner.
+/// Those that the session has not had for this reason. For a hold, they are the notes that may
+/// make one. Otherwise they are all that could not come sooner, and those that it has lost.
 pub fn set_off(
     readers: &Readers<'_>,
     call: &Call,
     record: &mut Record,
+    is_hold: bool,
 ) -> Result<Vec<ClaimReport>> {
     let memory = readers.project.memory;
     let payload = &call.payload;
@@ -39,11 +40,12 @@ pub fn set_off(
     let turn = record.turn.clone();
     let changed = LazyCell::new(|| turn.map(|turn| changed_in(memory, &turn)).unwrap_or_default());
     let output = LazyCell::new(|| output_of(payload));
+    let is_after_edit = moment == Moment::AfterTool && payload.tool() == Tool::Edit;
     // Without an event for the end of a turn, its first edit is the last chance.
-    let is_last_chance = moment == Moment::Finish
-        || moment == Moment::AfterTool
-            && payload.tool() == Tool::Edit
-            && !call.harness.hears_finish();
+    let is_last_chance = moment == Moment::Finish || is_after_edit && !call.harness.hears_finish();
+    // So it is for a note that has had its hold, since nothing else can be said at a finish.
+    let lost = if is_after_edit { record.lost.clone() } else { BTreeSet::new() };
+    let edited = LazyCell::new(|| edited_by(memory, call));
     let commands = LazyCell::new(|| payload.commands());
     let is_its_moment = |trigger: &Trigger<'_>| match trigger {
         Trigger::Command(words) if payload.tool() == Tool::Shell => is_among(words, &commands),
@@ -51,7 +53,7 @@ pub fn set_off(
         Trigger::Error(text) => {
             !output.is_empty() && output.contains(&one_line(text).to_lowercase())
         }
-        Trigger::Finish => is_last_chance,
+        Trigger::Finish => is_last_chance || !lost.is_empty(),
     };
     let mut notes = Vec::new();
     for reader in readers.personal.iter().chain([&readers.project]) {
@@ -66,7 +68,13 @@ pub fn set_off(
                 let is_set_off = |trigger: &Trigger<'_>| {
                     is_its_moment(trigger)
                         && match trigger {
-                            Trigger::Finish => bears_on_any(checker.code(), &key, note, &changed),
+                            Trigger::Finish if is_last_chance => {
+                                bears_on_any(checker.code(), &key, note, &changed)
+                            }
+                            Trigger::Finish => {
+                                lost.contains(&note.id)
+                                    && bears_on_any(checker.code(), &key, note, &edited)
+                            }
                             _ => !is_for_other_package(memory, checker, &key, note, &commands),
                         }
                 };
@@ -78,7 +86,7 @@ pub fn set_off(
                 }
                 let report = reader.report(&key, note);
                 if is_in_force(&report)
-                    && triggers.any(|trigger| record.note_trigger(note.id, trigger))
+                    && triggers.any(|trigger| record.note_trigger(note.id, trigger, is_hold))
                 {
                     notes.push(report);
                 }
@@ -165,6 +173,12 @@ fn output_of(payload: &Payload) -> String {
 fn bears_on_any(code: &Code<'_>, key: &Key, note: &Standing, paths: &BTreeSet<String>) -> bool {
     let is_everywhere = key.scope(note).is_none();
     paths.iter().any(|path| is_everywhere || scope::applies(code, key, note, path))
+}
+
+fn edited_by(memory: &Memory, call: &Call) -> BTreeSet<String> {
+    let files = call.files().unwrap_or_default();
+    let paths = files.iter().filter_map(|file| memory.stored_path(file.to_str()?).ok());
+    paths.filter(|path| path != FILE_NAME).collect()
 }
 
 /// The files that differ from the commit that the turn began on, and were touched since.
