@@ -117,3 +117,38 @@ fn a_page_of_a_folder_is_one_note_that_follows_its_file() {
         "{notes:?}"
     );
 }
+
+#[test]
+fn rules_stay_the_same_notes_when_their_folder_is_renamed() {
+    for heading in ["# Api\n\n", ""] {
+        let (_origin, repo) = Origin::start();
+        let rules = format!("{heading}- Use knex for queries here.\n- Log to stderr.\n- {RULE}.\n");
+        repo.write("apps/api/AGENTS.md", &rules);
+        repo.commit_all("Add rules");
+        repo.typed("import --from instructions").success();
+        let id = |word: &str| repo.ask(&format!("search {word}"), "id").remove(0);
+        repo.change(&format!("retract {}", id("stderr")));
+        for word in ["knex", "invoice"] {
+            repo.change(&format!("edit {} --pin", id(word)));
+        }
+        repo.plain("push -q");
+        let before = repo.ask("list", "id freshness");
+
+        repo.plain("switch -qc move");
+        repo.plain("mv apps/api apps/server");
+        repo.commit_all("Rename");
+        repo.typed("import --from instructions").success().notes("once it is on main");
+        repo.plain("switch -q main");
+        repo.plain("merge -q move");
+        repo.typed("import --from instructions").success();
+        assert_eq!(repo.ask("list", "id freshness"), before);
+
+        let reworded = rules.replace("knex", "kysely").replace("ledger", "money");
+        repo.write("apps/server/AGENTS.md", reworded);
+        repo.commit_all("Reword");
+        repo.typed("sync").success();
+        assert_eq!(repo.ask("list", "freshness pinned"), ["fresh true"; 2]);
+        let texts = repo.ask("list", "object").concat();
+        assert!(texts.contains("kysely") && texts.contains("money"), "{texts}");
+    }
+}

@@ -54,9 +54,11 @@ pub fn leave_out_unmerged(memory: &Memory, reading: &mut Reading) -> Result<()> 
     }
     let checker = memory.checker();
     let there = Code::at(git, Some(default.tip));
-    for file in rules::by_file(memory, &checker)?.into_keys() {
+    for (file, imported) in rules::by_file(memory, &checker)? {
+        let is_there =
+            there.has_path(&file) || imported.former.is_some_and(|old| there.has_path(&old));
         if reading.whole_files.contains(&file)
-            && there.has_path(&file)
+            && is_there
             && checker.code().has_changed_since(&there, &file)
         {
             reading.notes.retain(|note| note.file != file);

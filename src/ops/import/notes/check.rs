@@ -10,6 +10,7 @@ use crate::model::{
     Observed, Retracted, Stamp, Standing, State, Superseded, Tier, Witnessed, authority, frozen,
 };
 use crate::ops::import::formats::{Credit, Note, Remark, Status};
+use crate::ops::import::rules;
 use crate::ops::notes::audience::Gate;
 use crate::ops::notes::support::CITATION_LIMIT;
 use crate::ops::notes::text::{checked_cue, checked_text, new_claim};
@@ -25,6 +26,8 @@ pub struct Checked<'a> {
     pub claim: Claim,
     /// How the reason of every observation from this note's file starts.
     pub origin: String,
+    /// The file of its earlier version, whose folder may have had another name.
+    pub earlier_file: Option<String>,
     pub observed: Event<Observed>,
     pub remarks: Vec<Event>,
     pub ending: Option<Event>,
@@ -82,7 +85,7 @@ pub fn check_note<'a>(
         }
     }
     let ending = ending_of(note, source, stamp);
-    Ok(Checked { note, claim, origin, observed, remarks, ending })
+    Ok(Checked { note, claim, origin, earlier_file: None, observed, remarks, ending })
 }
 
 fn remark_once(notices: &mut Vec<Notice>, text: String) {
@@ -226,6 +229,7 @@ impl Checked<'_> {
 
     /// Keeps what people have added to the rule's earlier version. False if they have retracted that.
     pub fn follow(&mut self, key: &Key, old: &Standing) -> bool {
+        self.earlier_file = rules::file_of(key, old).map(str::to_owned);
         let is_renamed = old.claim.subject != self.claim.subject;
         if is_renamed && old.claim.object == self.claim.object {
             self.claim = old.claim.as_ref().clone();

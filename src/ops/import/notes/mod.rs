@@ -44,9 +44,13 @@ pub fn import_notes(
         None
     };
     let memory = personal.as_ref().unwrap_or(memory);
-    let earlier = rules::Earlier::of(&memory.view(&Scope::default())?, &whole_files)?;
+    let earlier =
+        rules::Earlier::of(&memory.view(&Scope::default())?, &whole_files, checker.code())?;
     let titles = HashSet::from_iter(notes.iter().map(|note| note.title.as_str()));
     checked.retain_mut(|note| {
+        if let Some(same) = earlier.moved(note.note) {
+            note.claim = same.clone();
+        }
         let stays =
             earlier.before(note.note, &titles).is_none_or(|(key, old)| note.follow(key, old));
         if !stays {

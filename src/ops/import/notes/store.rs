@@ -204,5 +204,9 @@ impl Checked<'_> {
         let mut rests =
             key.basis(standing).filter_map(|event| event.reason()?.strip_prefix(&self.origin));
         rests.any(|rest| rest.is_empty() || rest.starts_with([':', ' ']))
+            || self
+                .earlier_file
+                .as_deref()
+                .is_some_and(|file| rules::file_of(key, standing) == Some(file))
     }
 }
