@@ -650,3 +650,12 @@ fn the_tools_keep_told_words_out_of_the_teams_note_too() {
     edit["shared"] = true.into();
     client.call("memory_edit", edit);
 }
+
+#[test]
+fn a_personal_note_may_link_to_the_teams_and_not_the_other_way() {
+    let repo = Repo::project();
+    repo.teach("Deploy pattern Steps");
+    let own = repo.json(&words("write --personal Mine gotcha [[Deploy]],[[Nothing]]"));
+    assert_eq!(own["dangling_links"], json!(["Nothing"]));
+    assert_eq!(repo.json(&words("write Ours gotcha [[Mine]]"))["dangling_links"], json!(["Mine"]));
+}

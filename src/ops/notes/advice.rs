@@ -99,7 +99,14 @@ fn advice(memory: &Memory, claim: &Claim) -> Result<Advice> {
     }
     let view = memory.view(&Scope::default())?;
     let catalog = Catalog::open(&view)?;
-    advice.dangling_links.extend(Targets::new(&view, &catalog).dangling(claim)?);
+    let mut dangling = Targets::new(&view, &catalog).dangling(claim)?;
+    // The team could not follow a link the other way.
+    if memory.is_personal() && !dangling.is_empty() {
+        let team = memory.team();
+        let view = team.view(&Scope::default())?;
+        dangling = &dangling & &Targets::new(&view, &Catalog::open(&view)?).dangling(claim)?;
+    }
+    advice.dangling_links.extend(dangling);
     if is_prose(claim) {
         advice.near_duplicates = near_duplicates(&view, &catalog, claim)?;
     }
