@@ -914,3 +914,14 @@ fn a_cancelled_call_stops_its_check_with_all_that_it_started_and_runs_no_other()
     assert_eq!(repo.read("ran").lines().count(), 2);
     assert_eq!(repo.ask("list --all-agents", "subject"), ["one", "two"]);
 }
+
+#[test]
+fn accept_needs_no_ids_and_a_witness_does() {
+    let repo = Repo::project();
+    let id = repo.teach("Port gotcha Fixed --file src/server.js:1");
+    repo.write("src/server.js", "const PORT = 3000 + offset;\n");
+    let mut client = Client::new(&repo);
+    assert!(client.refused("memory_verify", json!({"action": "held"})).contains("must say which"));
+    let renewed = client.call("memory_verify", json!({"action": "accept"}));
+    assert_eq!(renewed["claims"][0]["id"], id);
+}

@@ -1,8 +1,6 @@
 use super::prelude::*;
 use crate::cli::side_by_side::side_by_side;
-use crate::ops::review::verify::{
-    Action, Check, Outcome, Request, Selection, Verification, Verified,
-};
+use crate::ops::review::verify::{Action, Check, Outcome, Request, Verification, Verified};
 use crate::ops::{Freshness, parse_share, review};
 use crate::support::text::count;
 
@@ -69,22 +67,10 @@ impl Args {
             None
         }
     }
-
-    /// The notes that are meant if no id is given.
-    fn selection(&self) -> Option<Selection> {
-        if self.all {
-            Some(Selection::All)
-        } else if self.accept {
-            Some(Selection::Checkable)
-        } else {
-            None
-        }
-    }
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let action = args.action();
-    let otherwise = args.selection();
     let request = Request {
         ids: args.ids,
         action,
@@ -92,7 +78,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         base: args.base,
         run: args.run || args.require_checks,
         require_checks: args.require_checks,
-        otherwise,
+        all: args.all,
         max_stale: args.max_stale,
     };
     if let Err(error) = request.check_usage() {

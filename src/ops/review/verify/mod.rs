@@ -7,7 +7,7 @@ mod witness;
 
 pub use dealt_with::FileChange;
 pub use gate::{Check, LineChange, Verification, Verified, checker_at_base};
-pub use request::{Action, Request, Selection};
+pub use request::{Action, Request};
 pub use witness::evidence_version;
 
 use self::gate::judge;
@@ -30,7 +30,7 @@ pub fn verify(memory: &Memory, scope: &Scope, request: &Request) -> Result<Outco
     request.check_usage()?;
     match request.action {
         None => judge(memory, scope, request).map(Outcome::Checked),
-        Some(_) if request.ids.is_empty() && request.otherwise.is_none() => {
+        Some(Action::Held | Action::Contradicted) if request.ids.is_empty() && !request.all => {
             Err(Error::input("a witness must say which claims were checked")
                 .with_steps("name their ids, or pass {}", [Step::Flag("all")]))
         }

@@ -13,7 +13,7 @@ use crate::search::index::{Catalog, Tag};
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Request {
-    /// Default all; an action needs them
+    /// Default all; held and contradicted need them
     pub ids: Vec<String>,
     /// accept: renew a stale claim that still holds
     pub action: Option<Action>,
@@ -23,9 +23,9 @@ pub struct Request {
     pub base: Option<String>,
     /// Run the claims' allowed tests again
     pub run: bool,
-    /// What is meant without ids. An action never assumes it.
+    /// Without ids, every live claim is meant, and not only those that can go stale or have a check.
     #[serde(skip)]
-    pub otherwise: Option<Selection>,
+    pub all: bool,
     /// The percentage of claims that may be stale. The default is `lore.maxStale`, or else none.
     #[serde(skip)]
     pub max_stale: Option<f64>,
@@ -40,13 +40,6 @@ pub enum Action {
     Held,
     Contradicted,
     Accept,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Selection {
-    /// Every live claim that has evidence, an end date or a check.
-    Checkable,
-    All,
 }
 
 impl Request {
@@ -79,12 +72,11 @@ pub fn each_selected(
         }
         return Ok(());
     }
-    let keys = match request.otherwise {
-        Some(Selection::All) => view.all_keys()?,
-        _ => {
-            let catalog = Catalog::open(&view)?;
-            catalog.keys(Tag::Perishable)?.into_iter().chain(catalog.keys(Tag::Tested)?).collect()
-        }
+    let keys = if request.all {
+        view.all_keys()?
+    } else {
+        let catalog = Catalog::open(&view)?;
+        catalog.keys(Tag::Perishable)?.into_iter().chain(catalog.keys(Tag::Tested)?).collect()
     };
     let checker = memory.checker_for(scope)?;
     for id in keys {
