@@ -229,6 +229,9 @@ notices! { say;
     // Purging.
     WouldPurge(id: ClaimId) => ("{} would be taken out of all history", id.short()),
     Scrubbed => ("a note was purged: its text is now out of this clone's memory and history too"),
+    HoldsPurged(ids: Vec<ClaimId>) => ("kept back for holding a purged secret: {}; write each \
+        again without it, and then run {}", listed(&ids[..ids.len().min(20)], ", "),
+        say(&Run("purge ID".into()))),
     HistoryHeld(holders: Vec<String>) => ("the old history stays on this disk, since these lead \
         to it: {}; remove them and run `git gc --prune=now`", holders.join(", ")),
     PurgeFinished(remote: String) =>
@@ -237,6 +240,9 @@ notices! { say;
         unreachable objects until it collects them"),
     Copies(ids: Vec<ClaimId>) => ("its subject or text is also in {}; purge any that hold the \
         secret: {}", count(ids.len(), "other note"), listed(&ids[..ids.len().min(20)], ", ")),
+    OwnCopies(store: &'static str, ids: Vec<ClaimId>) => ("its subject or text is also in {}; \
+        purge any that hold the secret, with `--{store}`: {}",
+        count(ids.len(), &format!("{store} note")), listed(&ids[..ids.len().min(20)], ", ")),
     FilesHold(files: Vec<String>) => ("the text is still in {}; export again, or delete by hand: \
         {}", count(files.len(), "file"), files.join(", ")),
     Rotate => ("rotate the secret: clones that fetched it have it until they sync"),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::layout::{self, Item};
 use crate::error::Result;
 use crate::git::{Git, Oid, StateFile};
-use crate::model::{Claim, ClaimId, Event, KeyId};
+use crate::model::{Claim, ClaimId, Event, Key, KeyId, Standing};
 use crate::secrets::guess::without_full_stop;
 use crate::secrets::{Fingerprint, Fingerprints};
 
@@ -103,6 +103,11 @@ impl Banned {
         let Claim { subject, predicate, object } = claim;
         [subject, predicate, object].iter().any(|text| self.secrets.are_in(text))
             || self.has_tombstone(claim)
+    }
+
+    /// Whether the note's text or its cue holds a purged secret.
+    pub fn is_in_note(&self, key: &Key, note: &Standing) -> bool {
+        self.covers(&note.claim) || key.cue(note).is_some_and(|cue| self.secrets.are_in(cue))
     }
 
     /// The claim's own, or that of one which ends otherwise. Trying the endings here needs no

@@ -14,6 +14,7 @@ use crate::model::{
     Cardinality, Claim, ClaimId, Event, Key, KeyId, Observed, Standing, State, policy,
 };
 use crate::store::View;
+use crate::store::purged::Banned;
 
 /// What to do with a claim that was proposed before and is no longer in the file.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,6 +75,7 @@ impl<'d> Planner<'_, 'd> {
         for entry in &self.document.entries {
             entries.entry(entry.claim.key()).or_default().push(entry);
         }
+        let banned = Banned::read(main.git, main.base_tree())?;
         let mut plan = Plan::default();
         for id in keys {
             let key = self.view.key(id)?;
@@ -82,10 +84,15 @@ impl<'d> Planner<'_, 'd> {
                 Some((stored(&key, &entry.claim, self.document.dialect)?, entry))
             };
             let known = of_key.iter().copied().filter_map(stand_for).collect();
+            let placed_before = plan.placed.len();
             self.plan_key(
                 &Case { key: &key, on_main: &main.key(id)?, entries: of_key, known },
                 &mut plan,
             );
+            let holds_secret = |placed: &mut Placed<'_>| {
+                key.standing(placed.report.id).is_some_and(|note| banned.is_in_note(&key, note))
+            };
+            plan.placed.extract_if(placed_before.., holds_secret).for_each(drop);
         }
         Ok(plan)
     }

@@ -19,6 +19,7 @@ use crate::memory::purge::exports;
 use crate::memory::{Memory, Scope};
 use crate::model::{Cardinality, ClaimId, Key, Standing};
 use crate::step::Step;
+use crate::store::purged::Banned;
 use crate::store::refs::MemoryRef;
 use crate::store::{Transaction, View};
 use crate::support::text::{count, shell_word};
@@ -122,9 +123,11 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, content: Content) -> R
     let checker = memory.checker_for(scope)?;
     let mut items = Vec::new();
     let mut taken = HashSet::new();
+    let banned = Banned::read(&memory.git, View::of_main(&memory.git)?.base_tree())?;
     for key in view.scan()? {
         let key = key?;
-        let shown = shown_of(&key, &in_file, &checker, content);
+        let mut shown = shown_of(&key, &in_file, &checker, content);
+        shown.retain(|note| !banned.is_in_note(&key, note));
         let ids: Vec<ClaimId> = shown.iter().map(|standing| standing.id).collect();
         let mut markers = marker::assign(&key, &ids);
         // While a rename is only half approved, both titles are live under one marker.

@@ -80,3 +80,18 @@ fn a_pull_request_may_still_revert_a_merged_retraction() {
     project.open(ann);
     project.check().success();
 }
+
+#[test]
+fn a_waiting_note_that_holds_a_purged_secret_gets_no_entry() {
+    let project = Project::new();
+    let ann = &project.ann;
+    let id = ann.learn(&["Door", "gotcha", "The PIN is 49217733."]);
+    ann.learn(&["Shed", "gotcha", "It takes 49217733 too."]);
+    ann.lore(&["purge", &id, "--yes"]).success();
+    ann.plain("switch -qc work");
+    ann.teach("Lift gotcha Slow");
+    let file = ann.read(".lore.md");
+    assert!(file.contains("Slow") && !file.contains("49217733"), "{file}");
+    ann.typed("export").success();
+    assert!(!ann.read(".lore.md").contains("49217733"));
+}
