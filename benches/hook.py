@@ -56,7 +56,8 @@ class Checkout:
         time.sleep(3)
         self.hook("SessionStart", source="startup")
         self.noted = self.file_with_usual_notes()
-        self.hook("PostToolUse", tool_name="Read", tool_input={"file_path": self.noted})
+        for tool in "Read", "Edit", "Edit":
+            self.hook("PostToolUse", tool_name=tool, tool_input={"file_path": self.noted})
 
     def file_with_usual_notes(self) -> str:
         """Of the files that notes are about, three in four have no more than this one."""
@@ -97,7 +98,7 @@ class Checkout:
             "A noted file, read again": partial(
                 self.is_silent, "PostToolUse", "Read", file_path=self.noted
             ),
-            "A noted file, edited": partial(
+            "A noted file, saved again": partial(
                 self.is_silent, "PostToolUse", "Edit", file_path=self.noted
             ),
             "A session's start": partial(self.speaks, "SessionStart", source="startup"),

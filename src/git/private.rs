@@ -15,13 +15,14 @@ impl Git {
             create_private(path)?;
         }
         let mut settings = Vec::new();
-        // Without an identity there, the first write asks for one.
-        if let Some(project) = project
-            && let Ok((author, _)) = project.identity()
-        {
-            for role in ["author", "committer"] {
-                settings.push(format!("gitoxide.{role}.nameFallback={}", author.name));
-                settings.push(format!("gitoxide.{role}.emailFallback={}", author.email));
+        // Asking for the project's whole identity would read the system's table of time zones.
+        let of_project = |key: String| project?.config(&key);
+        for role in ["author", "committer"] {
+            for part in ["name", "email"] {
+                let value = of_project(format!("author.{part}"))
+                    .or_else(|| of_project(format!("user.{part}")));
+                settings
+                    .extend(value.map(|value| format!("gitoxide.{role}.{part}Fallback={value}")));
             }
         }
         settings.push("core.sharedRepository=umask".to_owned());

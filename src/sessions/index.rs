@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashSet;
 use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
 use tantivy::schema::{FAST, Field, Schema};
-use tantivy::{Index, IndexWriter, TantivyDocument};
+use tantivy::{Index, IndexWriter, SegmentReader, TantivyDocument};
 
 use super::Kind;
 use super::filter::{Filter, Label};
@@ -90,6 +90,9 @@ fn open_stamped(directory: &Path, stamp: &str, changes: Changes) -> Option<(Inde
     let last_row = meta.payload.as_ref()?.strip_prefix(stamp)?.parse().ok()?;
     if meta.schema != schema() || !is_sound(&index, &file_states(directory)?, &meta) {
         return None;
+    }
+    for segment in meta.segments {
+        SegmentReader::open(&index.segment(segment)).ok()?;
     }
     Some((index, last_row))
 }

@@ -14,7 +14,7 @@ use crate::git::Oid;
 use crate::harness::instructions;
 use crate::harness::payload::{Moment, Tool};
 use crate::memory::{ClaimReport, Memory};
-use crate::model::{Anchor, ClaimId, Key, KeyId, Standing};
+use crate::model::{Anchor, ClaimId, Event, Key, KeyId, Standing};
 use crate::ops::recall::loaded::{self, Loaded};
 use crate::ops::recall::search::StoreReader;
 use crate::ops::review::change;
@@ -165,7 +165,7 @@ impl<'m> Look<'_, 'm> {
             for standing in reader.checker.in_effect(&key) {
                 if !bears_on(reader.checker.code(), &key, standing, &path)
                     || !reader.serves(&key, standing)
-                    || self.is_known_to_hold(&key, standing, &path)
+                    || self.is_known_to_hold(reader, &key, standing, &path)
                 {
                     continue;
                 }
@@ -214,13 +214,30 @@ impl<'m> Look<'_, 'm> {
     }
 
     /// Whether the session has had the note, and this file gives no cause to judge it again.
-    fn is_known_to_hold(&self, key: &Key, standing: &Standing, path: &str) -> bool {
-        if self.record.was_stale(standing.id) != Some(false) {
+    fn is_known_to_hold(
+        &self,
+        reader: &StoreReader<'_>,
+        key: &Key,
+        standing: &Standing,
+        path: &str,
+    ) -> bool {
+        let renewals = key.renewals(standing).map(|(_, event)| event);
+        let anchors = Vec::from_iter(key.basis(standing).chain(renewals).flat_map(Event::evidence));
+        let is_known = match self.record.was_stale(standing.id) {
+            Some(was_stale) => !was_stale,
+            // Its title was given, if it was to come at all.
+            None => {
+                self.record.listed.contains(path)
+                    && !reader.memory.is_personal()
+                    && !key.is_pinned(standing)
+                    && key.scope(standing).is_none()
+                    && anchors.iter().all(|anchor| anchor.named)
+            }
+        };
+        if !is_known {
             return false;
         }
-        let renewals = key.renewals(standing).map(|(_, event)| event);
-        let anchors = key.basis(standing).chain(renewals).flat_map(|event| event.evidence());
-        let here = Vec::from_iter(anchors.filter(|anchor| anchor.path == path));
+        let here = Vec::from_iter(anchors.into_iter().filter(|anchor| anchor.path == path));
         let holds = |anchor: &&Anchor| holds_in_own_file(self.code(), anchor, standing.id);
         !here.is_empty() && here.iter().all(holds)
     }

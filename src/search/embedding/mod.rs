@@ -27,6 +27,15 @@ pub const DIMENSIONS: usize = 384;
 /// Of length 1.
 pub type Vector = [f32; DIMENSIONS];
 
+/// How many texts the model is loaded for. Loading it for many takes longer, and each is quicker.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Usage {
+    Few,
+    Many,
+}
+
+const MANY_TEXTS: usize = 20;
+
 type EmbeddingJob = (String, Sender<Result<Vector>>);
 
 /// The thread that holds the model, so that a server loads it only once.
@@ -63,11 +72,12 @@ pub fn is_available() -> bool {
 
 fn work(queue: Receiver<EmbeddingJob>) {
     let mut stamp = files::stamp();
-    let mut model = Model::load();
-    for (text, reply) in queue {
-        if stamp != files::stamp() {
+    let mut model = Model::load(Usage::Few);
+    for (done, (text, reply)) in queue.into_iter().enumerate() {
+        if stamp != files::stamp() || done == MANY_TEXTS {
             stamp = files::stamp();
-            model = Model::load();
+            drop(model);
+            model = Model::load(if done < MANY_TEXTS { Usage::Few } else { Usage::Many });
         }
         let vector = match &model {
             Ok(model) => model.embed(&text),

@@ -6,7 +6,7 @@ use rten::{ModelOptions, RunOptions, ThreadPool, Value, op_registry};
 
 use super::files::{TOKENIZER, WEIGHTS};
 use super::tokenizer::Tokenizer;
-use super::{DIMENSIONS, Vector};
+use super::{DIMENSIONS, Usage, Vector};
 use crate::error::{Error, Result};
 use crate::support::files::OnPath;
 
@@ -22,10 +22,10 @@ pub struct Model {
 
 impl Model {
     #[tracing::instrument(name = "load_model", skip_all)]
-    pub fn load() -> Result<Self> {
+    pub fn load(usage: Usage) -> Result<Self> {
         std::thread::scope(|scope| {
             let tokenizer = scope.spawn(load_tokenizer);
-            let network = load_network()?;
+            let network = load_network(usage)?;
             let tokenizer = tokenizer.join().map_err(|_| failed("it could not be loaded"))??;
             Ok(Self { network, tokenizer, one_thread: Arc::new(ThreadPool::with_num_threads(1)) })
         })
@@ -62,7 +62,7 @@ fn load_tokenizer() -> Result<Tokenizer> {
 }
 
 #[tracing::instrument(skip_all)]
-fn load_network() -> Result<rten::Model> {
+fn load_network(usage: Usage) -> Result<rten::Model> {
     // Naming the operators keeps the code of all others out of the program.
     let operators = op_registry!(
         Add,
@@ -87,7 +87,9 @@ fn load_network() -> Result<rten::Model> {
         Transpose,
         Unsqueeze
     );
-    ModelOptions::with_ops(operators).load_file(WEIGHTS.checked_once()?).map_err(failed)
+    let mut options = ModelOptions::with_ops(operators);
+    options.prepack_weights(usage == Usage::Many);
+    options.load_file(WEIGHTS.checked_once()?).map_err(failed)
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {

@@ -1,12 +1,12 @@
 //! What stands in for the model in a build without the feature `embeddings`.
 
-use super::Vector;
+use super::{Usage, Vector};
 use crate::error::{Error, Result};
 
 pub enum Model {}
 
 impl Model {
-    pub fn load() -> Result<Self> {
+    pub fn load(_: Usage) -> Result<Self> {
         Err(left_out())
     }
 

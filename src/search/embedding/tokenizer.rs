@@ -3,8 +3,11 @@
 //! A prompt's hook has a few milliseconds for this. The crates for it take longer than that to load
 //! the vocabulary, or treat CJK, emoji and control characters differently.
 
-use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Deserializer};
 use unicode_categories::UnicodeCategories;
 use unicode_normalization::UnicodeNormalization;
 
@@ -25,7 +28,25 @@ pub struct Tokenizer {
 
 #[derive(Deserialize)]
 struct WordPieces {
-    vocab: FxHashMap<Box<str>, i32>,
+    vocab: FxHashMap<Piece, i32>,
+}
+
+/// The hash of a piece's text, which spares an allocation for each.
+#[derive(PartialEq, Eq, Hash)]
+struct Piece(u64);
+
+impl Piece {
+    fn of(text: &str) -> Self {
+        Self(FxBuildHasher.hash_one(text))
+    }
+}
+
+impl<'de> Deserialize<'de> for Piece {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+        Ok(Self::of(&Text::deserialize(deserializer)?.0))
+    }
 }
 
 impl Tokenizer {
@@ -55,7 +76,7 @@ impl Tokenizer {
             let prefix = if pieces.is_empty() { "" } else { CONTINUATION };
             let mut ends = rest.char_indices().rev().map(|(at, c)| at + c.len_utf8());
             let (end, id) = ends.find_map(|end| {
-                let id = self.model.vocab.get(format!("{prefix}{}", &rest[..end]).as_str())?;
+                let id = self.model.vocab.get(&Piece::of(&format!("{prefix}{}", &rest[..end])))?;
                 Some((end, *id))
             })?;
             pieces.push(id);

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::SystemTime;
 
-use tantivy::{Index, IndexMeta, SegmentMeta, SegmentReader};
+use tantivy::{Index, IndexMeta};
 
 /// Up to this size, checking every checksum costs less than a millisecond.
 const ALWAYS_CHECKED_BYTES: u64 = 1 << 20;
@@ -31,7 +31,7 @@ pub fn file_states(directory: &Path) -> Option<Vec<FileState>> {
     Some(directory.read_dir().ok()?.flatten().filter_map(state).collect())
 }
 
-/// Whether the index's files are as they were written.
+/// Whether the index's files are as they were written. One that is missing shows when it is opened.
 /// A large one is read only if a file has changed since then.
 pub fn is_sound(index: &Index, files: &[FileState], meta: &IndexMeta) -> bool {
     let Some(meta_file) = files.iter().find(|file| file.name == "meta.json") else { return false };
@@ -50,7 +50,5 @@ pub fn is_sound(index: &Index, files: &[FileState], meta: &IndexMeta) -> bool {
     if !is_in_doubt {
         return true;
     }
-    let opens =
-        |segment: &SegmentMeta| SegmentReader::open(&index.segment(segment.clone())).is_ok();
-    index.validate_checksum().is_ok_and(|bad| bad.is_empty()) && meta.segments.iter().all(opens)
+    index.validate_checksum().is_ok_and(|bad| bad.is_empty())
 }
