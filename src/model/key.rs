@@ -29,6 +29,7 @@ pub struct Traits {
     pub has_cues: bool,
     pub has_dates: bool,
     pub has_packages: bool,
+    has_rejections: bool,
     /// An ending may reach other events than those that it names.
     pub(super) has_indirect_ends: bool,
 }
@@ -44,9 +45,14 @@ impl Traits {
             has_cues: self.has_cues || event.word_on_cue().is_some(),
             has_dates: self.has_dates || is_dated,
             has_packages: self.has_packages || observed.is_some_and(|own| own.package.is_some()),
+            has_rejections: self.has_rejections || is_rejection(event),
             has_indirect_ends: self.has_indirect_ends || ends_indirectly,
         }
     }
+}
+
+fn is_rejection(event: &Event) -> bool {
+    event.is_by_person() && matches!(&event.body, Body::Retracted(own) if own.rejects)
 }
 
 /// The reason of the team's copy of a personal note.
@@ -161,9 +167,8 @@ impl Key {
 
     /// A person's rejections in review, those that were undone too. Their claims may be missing.
     pub fn rejections(&self) -> impl Iterator<Item = (EventId, &Event)> {
-        self.events().filter(|(_, event)| {
-            event.is_by_person() && matches!(&event.body, Body::Retracted(own) if own.rejects)
-        })
+        let searched = if self.traits.has_rejections { usize::MAX } else { 0 };
+        self.events().take(searched).filter(|(_, event)| is_rejection(event))
     }
 
     /// Whether the claim waits for its pull request.

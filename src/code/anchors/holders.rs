@@ -41,9 +41,11 @@ pub fn find_remembering(code: &Code, word: &str) -> Vec<String> {
         code.git.cache_file(&format!("holders/{}", hash_of_path(&format!("{top:?}{word}"))));
     let stored = cache.read().unwrap_or_default();
     let earlier = serde_json::from_slice(&stored).ok();
-    let holders = earlier
+    let mut holders = earlier
         .and_then(|earlier| find_since(code, word, earlier))
         .unwrap_or_else(|| find(code, word));
+    // A short word is part of many longer ones, whose files need not be read again.
+    holders.retain(|path| code.read(path).is_some_and(|text| has_word(&text, word)));
     // What an uncommitted file holds says nothing of its version in the commit.
     let uncommitted = code.uncommitted().iter().filter(|path| is_own_source(path));
     let suspects = holders.iter().chain(uncommitted).cloned().collect();
@@ -55,13 +57,17 @@ pub fn find_remembering(code: &Code, word: &str) -> Vec<String> {
     holders
 }
 
-/// `None` if the earlier search's commit is gone.
+/// The files that may hold the word now. `None` if the earlier search's commit is gone.
 fn find_since(code: &Code, word: &str, earlier: Search) -> Option<Vec<String>> {
     let then = Code::at(code.git, Some(code.git.known_commit(Some(&earlier.commit))?));
     let suspects = &earlier.suspects | &code.changed_since(&then);
     code.finder.note_sought(word);
-    let holds = |path: &String| {
-        is_own_source(path) && code.read(path).is_some_and(|text| text.contains(word))
-    };
-    Some(suspects.into_iter().filter(holds).collect())
+    Some(suspects.into_iter().filter(|path| is_own_source(path)).collect())
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let goes_on = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(goes_on) && !text[at + word.len()..].starts_with(goes_on)
+    })
 }
